@@ -1,0 +1,55 @@
+//! Which tools can affect each other, so that a question about one rule need not look at a whole policy.
+
+use std::collections::BTreeSet;
+
+use foldhash::HashMap;
+
+use crate::model::{Policy, RuleId, Rules, Verdict};
+
+pub struct Neighbours<'a> {
+    policy: &'a Policy,
+    /// The tools that name each counter in their own limits.
+    users: HashMap<usize, Vec<usize>>,
+}
+
+impl<'a> Neighbours<'a> {
+    pub fn of(policy: &'a Policy) -> Self {
+        let mut users = HashMap::<_, Vec<_>>::default();
+        for (rule, _, slot) in policy.all_limits() {
+            if let RuleId::Limit(Some(tool), _) = rule {
+                users.entry(slot).or_default().push(tool);
+            }
+        }
+        Self { policy, users }
+    }
+
+    /// `tool`, and the tools that reach it through counters named in their own limits. The rest can only use up `all_tools`.
+    pub fn around(&self, tool: usize) -> BTreeSet<usize> {
+        let (mut tools, mut slots, mut queue) = (BTreeSet::from([tool]), BTreeSet::new(), vec![tool]);
+        while let Some(next) = queue.pop() {
+            for (_, _, slot) in self.policy.limits_for(Some(next)).filter(|(_, _, slot)| slots.insert(*slot)) {
+                queue.extend(self.users.get(&slot).into_iter().flatten().filter(|user| tools.insert(**user)));
+            }
+        }
+        tools
+    }
+
+    /// The part of `rules` that decides whether `rule` matters, and the rule's name within it.
+    /// `rules` must have the same tools as the policy.
+    pub fn isolate(&self, rules: &Rules, rule: RuleId) -> (Rules, RuleId) {
+        let (RuleId::Entry(tool, ..) | RuleId::Limit(Some(tool), _)) = rule else { return (rules.clone(), rule) };
+        if self.policy.own_limits(None).any(|(_, _, slot)| self.users.contains_key(&slot)) {
+            return (rules.clone(), rule);
+        }
+        let mut kept = self.around(tool);
+        kept.retain(|other| *other == tool || self.policy.standing(&rules.tools[*other].name).hidden.is_none());
+        let place = kept.range(..tool).count();
+        let tools = kept.into_iter().map(|index| rules.tools[index].clone()).collect();
+        let rule = match rule {
+            RuleId::Entry(_, kind, index) => RuleId::Entry(place, kind, index),
+            RuleId::Limit(_, index) => RuleId::Limit(Some(place), index),
+            other => other,
+        };
+        (Rules { default: Verdict::Deny, hide: Vec::new(), all_tools: rules.all_tools.clone(), tools }, rule)
+    }
+}

@@ -1,0 +1,180 @@
+//! Breadth-first search through several lazy automata at once, a character at a time.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use foldhash::HashSet;
+use regex_automata::hybrid::LazyStateID;
+use regex_automata::hybrid::dfa::{Cache, DFA};
+use regex_automata::nfa::thompson::{self, WhichCaptures};
+use regex_automata::util::start;
+use regex_syntax::hir::{Class, Hir, HirKind};
+
+use super::Solver;
+use crate::analysis::{Answer, Unknown};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum State {
+    Running(LazyStateID),
+    /// A match anywhere is enough, so what follows one does not matter.
+    Matched,
+    Failed,
+}
+
+struct Automaton {
+    dfa: DFA,
+    cache: Cache,
+    wanted: bool,
+}
+
+fn gave_up<E>(_: E) -> Unknown {
+    Unknown::Patterns
+}
+
+impl Automaton {
+    fn new(hir: &Hir, wanted: bool) -> Answer<Self> {
+        let config = thompson::Config::new().which_captures(WhichCaptures::None);
+        let nfa = thompson::Compiler::new().configure(config).build_from_hir(hir).map_err(gave_up)?;
+        // Clearing the cache would void the state ids that the search holds, so it is an error instead.
+        let config = DFA::config().cache_capacity(32 << 20).minimum_cache_clear_count(Some(0));
+        let dfa = DFA::builder().configure(config).build_from_nfa(nfa).map_err(gave_up)?;
+        Ok(Self { cache: dfa.create_cache(), dfa, wanted })
+    }
+
+    fn start(&mut self) -> Answer<State> {
+        self.dfa.start_state(&mut self.cache, &start::Config::new()).map(State::Running).map_err(gave_up)
+    }
+
+    fn step(&mut self, mut state: State, character: char) -> Answer<State> {
+        for byte in character.encode_utf8(&mut [0; 4]).bytes() {
+            let State::Running(id) = state else { break };
+            state = match self.dfa.next_state(&mut self.cache, id, byte).map_err(gave_up)? {
+                next if next.is_match() => State::Matched,
+                next if next.is_dead() => State::Failed,
+                next => State::Running(next),
+            };
+        }
+        Ok(state)
+    }
+
+    fn is_content_to_end(&mut self, state: State) -> Answer<bool> {
+        Ok(self.wanted
+            == match state {
+                State::Running(id) => self.dfa.next_eoi_state(&mut self.cache, id).map_err(gave_up)?.is_match(),
+                state => state == State::Matched,
+            })
+    }
+
+    fn is_lost(&self, state: State) -> bool {
+        state == if self.wanted { State::Failed } else { State::Matched }
+    }
+}
+
+/// The shortest string in which all of `matching` occur and none of `avoided`.
+pub fn search(matching: &[Hir], avoided: Vec<Hir>, solver: &mut Solver) -> Answer<Option<String>> {
+    let alphabet = alphabet(matching.iter().chain(&avoided), solver)?;
+    let avoided = (!avoided.is_empty()).then(|| Hir::alternation(avoided));
+    let roles = avoided.iter().map(|hir| (hir, false)).chain(matching.iter().map(|hir| (hir, true)));
+    let mut automata = roles.map(|(hir, wanted)| Automaton::new(hir, wanted)).collect::<Answer<Vec<_>>>()?;
+    let start = automata.iter_mut().map(Automaton::start).collect::<Answer<Vec<_>>>()?;
+
+    // Each node with the node before it and the character between them.
+    let mut nodes = vec![(start.clone(), 0, '\0')];
+    let mut seen = HashSet::from_iter([start]);
+    let (mut at, mut paid) = (0, 0);
+    while let Some((states, ..)) = nodes.get(at).cloned() {
+        // Building a state costs in proportion to its size, and so does the cache that holds it.
+        let built = automata.iter().map(|automaton| automaton.cache.memory_usage()).sum::<usize>();
+        solver.spend(alphabet.len() * (1 + automata.len()) + built.saturating_sub(paid) / 2)?;
+        paid = built;
+        let mut accepted = true;
+        for (automaton, state) in automata.iter_mut().zip(&states) {
+            accepted = accepted && automaton.is_content_to_end(*state)?;
+        }
+        if accepted {
+            let way_back = std::iter::successors(Some(at), |node| Some(nodes[*node].1)).take_while(|node| *node > 0);
+            return Ok(Some(way_back.map(|node| nodes[node].2).collect::<Vec<_>>().into_iter().rev().collect()));
+        }
+        let mut next = Vec::new();
+        for character in &alphabet {
+            next.clear();
+            for (automaton, state) in automata.iter_mut().zip(&states) {
+                match automaton.step(*state, *character)? {
+                    state if automaton.is_lost(state) => break,
+                    state => next.push(state),
+                }
+            }
+            if next.len() == states.len() && !seen.contains(&next) {
+                seen.insert(next.clone());
+                nodes.push((next.clone(), at, *character));
+            }
+        }
+        at += 1;
+    }
+    Ok(None)
+}
+
+type Ranges = Vec<(char, char)>;
+
+/// One character for each set of characters that no pattern tells apart, the plainest first.
+fn alphabet<'a>(hirs: impl Iterator<Item = &'a Hir>, solver: &mut Solver) -> Answer<Vec<char>> {
+    // Word boundaries and line anchors look at these two.
+    let mut classes = BTreeSet::from([vec![('0', '9'), ('A', 'Z'), ('_', '_'), ('a', 'z')], vec![('\n', '\n')]]);
+    hirs.for_each(|hir| collect(hir, &mut classes));
+    let after = |end: char| (end..=char::MAX).nth(1);
+    let starts: BTreeSet<char> =
+        classes.iter().flatten().flat_map(|(start, end)| [Some(*start), after(*end)]).flatten().chain(['\0']).collect();
+    solver.spend(starts.len() * classes.len())?;
+
+    let mut plainest_by_membership = BTreeMap::<Vec<bool>, char>::new();
+    let ends = starts.iter().skip(1).filter_map(|next| ('\0'..*next).next_back()).chain([char::MAX]);
+    for (start, end) in starts.iter().zip(ends) {
+        let holds = |class: &Ranges| {
+            class.get(class.partition_point(|(_, end)| end < start)).is_some_and(|(first, _)| first <= start)
+        };
+        let candidate = plainest(*start, end);
+        let held = plainest_by_membership.entry(classes.iter().map(holds).collect()).or_insert(candidate);
+        *held = std::cmp::min_by_key(*held, candidate, |character| oddness(*character));
+    }
+    let mut alphabet: Vec<char> = plainest_by_membership.into_values().collect();
+    alphabet.sort_by_key(|character| oddness(*character));
+    Ok(alphabet)
+}
+
+fn collect(hir: &Hir, classes: &mut BTreeSet<Ranges>) {
+    match hir.kind() {
+        HirKind::Literal(literal) => {
+            classes.extend(String::from_utf8_lossy(&literal.0).chars().map(|only| vec![(only, only)]))
+        }
+        HirKind::Class(Class::Unicode(class)) => {
+            classes.extend([class.iter().map(|range| (range.start(), range.end())).collect()])
+        }
+        HirKind::Class(Class::Bytes(class)) => {
+            classes.extend([class.iter().map(|range| (range.start().into(), range.end().into())).collect()])
+        }
+        kind => kind.subs().iter().for_each(|sub| collect(sub, classes)),
+    }
+}
+
+/// Orders characters by how odd they would look in a witness.
+pub fn oddness(character: char) -> (u8, char) {
+    let rank = match character {
+        'x' => 0,
+        'a'..='z' => 1,
+        '0'..='9' => 2,
+        'A'..='Z' => 3,
+        '-' | '.' | '/' | ' ' => 4,
+        '!'..='~' => 5,
+        _ if character.is_alphanumeric() => 6,
+        _ if !character.is_control() => 7,
+        _ => 8,
+    };
+    (rank, character)
+}
+
+pub fn plainest(start: char, end: char) -> char {
+    let landmarks = [start, 'x', 'a', '0', 'A', '-', ' ', '!', 'é'].into_iter();
+    landmarks
+        .filter(|character| (start..=end).contains(character))
+        .min_by_key(|character| oddness(*character))
+        .unwrap_or(start)
+}

@@ -1,0 +1,181 @@
+//! A value for a conjunction of literals.
+//!
+//! For each kind of JSON value one candidate is built that satisfies the literals if any value of that kind does.
+//! The evaluator's own operators then judge the candidate.
+
+use std::collections::BTreeMap;
+
+use super::{Literal, Solver, numbers, strings};
+use crate::analysis::{Answer, Unknown};
+use crate::model::{Test, Value};
+use crate::syntax::{Kind, MAX_DEPTH};
+
+/// A value, or `None` for a missing argument.
+type Slot = Option<Value>;
+
+pub fn arguments(literals: &[Literal], solver: &mut Solver) -> Answer<Option<Value>> {
+    if literals.iter().any(|literal| literal.keys.len() > MAX_DEPTH / 2) {
+        return Err(Unknown::Depth);
+    }
+    Ok(members(literals, solver)?.map(Value::Object))
+}
+
+pub fn accepts(literals: &[Literal], candidate: Option<&Value>, solver: &mut Solver) -> Answer<bool> {
+    let json = candidate.map(Value::to_json);
+    let json = json.as_ref().map(|json| json.view());
+    let size = json.map_or(0, |json| json.raw().len());
+    solver.spend(8 + size / 4)?;
+    for literal in literals {
+        solver.spend(2 + size / 16)?;
+        if literal.test.holds(json.and_then(|json| json.path(literal.keys))) != literal.wanted {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+fn by_key<'a>(literals: &[Literal<'a>]) -> BTreeMap<&'a String, Vec<Literal<'a>>> {
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    for literal in literals {
+        if let Some((key, keys)) = literal.keys.split_first() {
+            groups.entry(key).or_default().push(Literal { keys, ..*literal });
+        }
+    }
+    groups
+}
+
+/// An object's members do not constrain each other, so one that is impossible settles the matter.
+fn members(literals: &[Literal], solver: &mut Solver) -> Answer<Option<BTreeMap<String, Value>>> {
+    let (mut members, mut unknown) = (BTreeMap::new(), None);
+    for (key, literals) in by_key(literals) {
+        match slot(&literals, solver) {
+            Ok(Some(slot)) => members.extend(slot.map(|value| (key.clone(), value))),
+            Ok(None) => return Ok(None),
+            Err(why) => unknown = Some(why),
+        }
+    }
+    unknown.map_or(Ok(Some(members)), Err)
+}
+
+fn slot(literals: &[Literal], solver: &mut Solver) -> Answer<Option<Slot>> {
+    if accepts(literals, None, solver)? {
+        return Ok(Some(None));
+    }
+    let own: Vec<Literal> = literals.iter().filter(|literal| literal.keys.is_empty()).copied().collect();
+    if let Some(constants) = own.iter().filter_map(pinned).min_by_key(|constants| constants.len()) {
+        for constant in constants {
+            if let Some(value) = spelling(constant, literals, solver)? {
+                return Ok(Some(Some(value)));
+            }
+        }
+        return Ok(None);
+    }
+    let mut unknown = None;
+    for kind in kinds(literals, &own) {
+        let candidates = match kind {
+            Kind::Null => Ok(vec![Value::Null]),
+            Kind::Bool => Ok(vec![Value::Bool(true), Value::Bool(false)]),
+            Kind::Number => numbers::find(&own, solver).map(Vec::from_iter),
+            Kind::String => strings::find(&own, solver).map(|text| text.map(Value::Text).into_iter().collect()),
+            Kind::Array => Ok(array(&own)),
+            Kind::Object => {
+                members(literals, solver).map(|members| members.map_or(Vec::new(), |members| object(members, literals)))
+            }
+        };
+        for candidate in candidates.inspect_err(|why| unknown = Some(*why)).unwrap_or_default() {
+            if accepts(literals, Some(&candidate), solver).map_err(|why| unknown.unwrap_or(why))? {
+                return Ok(Some(Some(candidate)));
+            }
+        }
+    }
+    unknown.map_or(Ok(None), Err)
+}
+
+/// The constants of which a present argument must equal one.
+fn pinned<'a>(literal: &Literal<'a>) -> Option<&'a [Value]> {
+    match (literal.test, literal.wanted) {
+        (Test::Eq(_) | Test::In(_), true) | (Test::Neq(_) | Test::NotIn(_), false) => Some(literal.test.constants()),
+        _ => None,
+    }
+}
+
+/// A value equal to `constant` that the literals accept. `5` and `"5"` are equal, and other operators tell them apart.
+fn spelling(constant: &Value, literals: &[Literal], solver: &mut Solver) -> Answer<Option<Value>> {
+    let mut first = constant.clone();
+    if let Value::Object(members) = &mut first {
+        for (key, literals) in by_key(literals) {
+            let Some(member) = members.get_mut(key) else { continue };
+            let Some(value) = spelling(member, &literals, solver)? else { return Ok(None) };
+            *member = value;
+        }
+    }
+    for candidate in [Some(first), constant.twin()].into_iter().flatten() {
+        if accepts(literals, Some(&candidate), solver)? {
+            return Ok(Some(candidate));
+        }
+    }
+    Ok(None)
+}
+
+/// The kinds that are not plainly ruled out, the most natural first.
+fn kinds(literals: &[Literal], own: &[Literal]) -> Vec<Kind> {
+    if literals.iter().any(|literal| !literal.keys.is_empty() && literal.test.holds(None) != literal.wanted) {
+        return vec![Kind::Object];
+    }
+    let mut kinds = vec![Kind::String, Kind::Number, Kind::Bool, Kind::Null, Kind::Array, Kind::Object];
+    for literal in own {
+        let natural = match literal.test {
+            Test::Compare(..) => Some(Kind::Number),
+            test => test.constants().first().map(Value::kind).filter(|kind| matches!(kind, Kind::Number | Kind::Bool)),
+        };
+        kinds.sort_by_key(|kind| Some(*kind) != natural);
+        kinds.retain(|kind| match (literal.test, literal.wanted) {
+            (Test::Compare(..), true) => *kind == Kind::Number,
+            (Test::Regex(_), true) => *kind == Kind::String,
+            (Test::Contains(part), true) => {
+                *kind == Kind::Array || (*kind == Kind::String && part.kind() == Kind::String)
+            }
+            (Test::Exists(exists), wanted) => (*kind == Kind::Null) == (*exists != wanted),
+            _ => true,
+        });
+    }
+    kinds
+}
+
+/// A string that no literal mentions, as a value or as a key.
+fn fresh(literals: &[Literal]) -> String {
+    let mut taken = foldhash::HashSet::default();
+    for literal in literals {
+        taken.extend(literal.keys.first());
+        let part = if let Test::Contains(part) = literal.test { Some(part) } else { None };
+        for constant in literal.test.constants().iter().chain(part) {
+            match constant {
+                Value::Text(text) => taken.extend([text]),
+                Value::Object(members) => taken.extend(members.keys()),
+                Value::Array(items) => taken.extend(
+                    items.iter().filter_map(|item| if let Value::Text(text) = item { Some(text) } else { None }),
+                ),
+                _ => {}
+            }
+        }
+    }
+    let names = std::iter::once("other".to_owned()).chain((2..).map(|number| format!("other{number}")));
+    names.into_iter().find(|name| !taken.contains(name)).unwrap_or_default()
+}
+
+/// The items that must be there; and those with one more, which makes the list differ from every constant.
+fn array(own: &[Literal]) -> Vec<Value> {
+    let needed = own.iter().filter_map(|literal| match literal.test {
+        Test::Contains(item) if literal.wanted => Some(item.clone()),
+        _ => None,
+    });
+    let items: Vec<Value> = needed.collect();
+    let padded = items.iter().cloned().chain([Value::Text(fresh(own))]).collect();
+    vec![Value::Array(items), Value::Array(padded)]
+}
+
+fn object(members: BTreeMap<String, Value>, literals: &[Literal]) -> Vec<Value> {
+    let mut padded = members.clone();
+    padded.insert(fresh(literals), Value::Bool(true));
+    vec![Value::Object(members), Value::Object(padded)]
+}

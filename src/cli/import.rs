@@ -1,0 +1,35 @@
+//! `policy import`.
+
+use super::args::Import;
+use super::output::Terminal;
+use super::project::load_policy;
+use crate::diagnostic::Result;
+use crate::files;
+use crate::source::words::{count, quote};
+use crate::trace::import::{Importer, LOG_LIMIT, Options, compose};
+
+pub fn run(args: &Import, terminal: &Terminal) -> Result<u8> {
+    let loaded = args.policy.as_deref().map(load_policy).transpose()?;
+    let mut importer = Importer::default();
+    for log in &args.logs {
+        importer.read(&files::name_of(log), &files::read_bytes(log, LOG_LIMIT)?)?;
+    }
+    let policy = loaded.as_ref().map(|loaded| &loaded.policy);
+    let trace = compose(
+        importer,
+        &Options {
+            server: args.server.as_deref(),
+            policy,
+            interval: args.interval,
+            redactor: (&args.redaction).into(),
+        },
+    )?;
+    let file = terminal.deliver(&trace.text, &args.destination, |_| false)?;
+    trace.notes.iter().for_each(|note| terminal.say(note));
+    terminal.say(&format!(
+        "Imported {}{}.",
+        count(trace.calls, "call"),
+        file.map(|file| format!(" to {}", quote(&file))).unwrap_or_default()
+    ));
+    Ok(0)
+}

@@ -1,0 +1,56 @@
+//! The command line: arguments, configuration and discovery, and a file for each command.
+
+mod args;
+mod catalog;
+mod classify;
+mod diff;
+mod eval;
+mod import;
+mod init;
+mod lint;
+mod output;
+mod project;
+mod record;
+mod reference;
+mod test;
+mod tools;
+mod work;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::diagnostic::Result;
+use args::{Cli, Command};
+use output::Terminal;
+
+pub fn run() -> ExitCode {
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) => {
+            error.print().ok();
+            return ExitCode::from(if error.use_stderr() { 2 } else { 0 });
+        }
+    };
+    let terminal = Terminal::new(cli.color);
+    let finish = |result: Result<u8>| result.inspect_err(|error| terminal.trouble(error)).unwrap_or(2);
+    ExitCode::from(work::with_deep_stack(|| finish(dispatch(&cli, &terminal))).unwrap_or(2))
+}
+
+fn dispatch(cli: &Cli, terminal: &Terminal) -> Result<u8> {
+    let config = cli.config.as_deref();
+    match &cli.command {
+        Command::Lint(args) => lint::run(args, config, terminal),
+        Command::Test(args) => test::run(args, config, terminal),
+        Command::Diff(args) => diff::run(args, config, terminal),
+        Command::Eval(args) => eval::run(args, config, terminal),
+        Command::Classify(args) => classify::run(args, config, terminal),
+        Command::Init(args) => init::run(args, config, terminal),
+        Command::Catalog(args) => catalog::run(args, config, terminal),
+        Command::Record(args) => record::run(args, terminal),
+        Command::Import(args) => import::run(args, terminal),
+        Command::Explain(args) => reference::explain(args, terminal),
+        Command::Schema(args) => reference::schema(args, terminal),
+        Command::Completions(args) => reference::completions(args, terminal),
+    }
+}

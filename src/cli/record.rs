@@ -1,0 +1,27 @@
+//! `policy record`.
+
+use super::args::{Record, Redaction};
+use super::output::Terminal;
+use super::project::load_policy;
+use crate::diagnostic::Result;
+use crate::mcp::{Session, proxy};
+use crate::model::Policy;
+use crate::trace::redact::Redactor;
+
+impl From<&Redaction> for Redactor {
+    fn from(args: &Redaction) -> Self {
+        Self { automatic: !args.no_redact, paths: args.redact.clone() }
+    }
+}
+
+pub fn run(args: &Record, terminal: &Terminal) -> Result<u8> {
+    // The thread that reads stdin cannot be stopped, so what it uses must last as long as the process.
+    let policy = args
+        .enforce
+        .as_deref()
+        .map(load_policy)
+        .transpose()?
+        .map(|loaded| -> &Policy { Box::leak(Box::new(loaded.policy)) });
+    let (session, terminal) = (Session::open(&args.output, policy, &args.grant, (&args.redaction).into())?, *terminal);
+    proxy::run(&args.server, session, move |note| terminal.say(&format!("policy record: {note}")))
+}

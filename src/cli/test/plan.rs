@@ -1,0 +1,102 @@
+//! Which traces a run replays, and under which policies.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::generate;
+use crate::cli::args::Test;
+use crate::cli::project::{Project, load_policy};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::load::Loaded;
+use crate::model::Catalog;
+use crate::replay::Subject;
+use crate::{files, paths};
+
+pub struct Tested {
+    pub path: PathBuf,
+    pub loaded: Loaded,
+    catalog: Option<Arc<Catalog>>,
+}
+
+impl Tested {
+    pub fn subject(&self) -> Subject<'_> {
+        Subject { loaded: &self.loaded, catalog: self.catalog.as_deref() }
+    }
+}
+
+#[derive(Default)]
+pub struct Plan {
+    pub policies: Vec<Tested>,
+    /// Each with the index of its policy.
+    pub traces: Vec<(PathBuf, usize)>,
+    pub inputs: Vec<PathBuf>,
+    /// Each policy that was tried, by its absolute path, with its index if it could be loaded.
+    tried: foldhash::HashMap<PathBuf, Option<usize>>,
+}
+
+impl Plan {
+    /// What stops one file goes to `troubles`, and the others go on.
+    pub fn new(project: &mut Project, args: &Test, troubles: &mut Vec<Diagnostic>) -> Result<Self> {
+        let mut plan = Self::default();
+        let mut traces = match args.paths.as_slice() {
+            [] => project.usual_traces(args.policy.as_deref(), args.generate)?,
+            named => project
+                .configured_traces(args.generate || args.policy.is_some())
+                .and_then(|_| project.traces(named, args.generate))?,
+        };
+        let is_other = |path: &PathBuf| {
+            [&args.policy, &args.catalog].into_iter().flatten().any(|other| paths::is_same_file(path, other))
+        };
+        traces.retain(|path| args.paths.contains(path) || !is_other(path));
+        plan.inputs.extend(traces.iter().chain(&args.policy).cloned());
+
+        if args.generate {
+            for policy in generate::subjects(project, args)? {
+                plan.load(project, &policy, args, troubles);
+            }
+        }
+        for trace in traces {
+            let policy = match args.policy.clone().map_or_else(|| project.policy_of(&trace), Ok) {
+                Ok(policy) => policy,
+                Err(error) => {
+                    troubles.push(*files::open(&trace).err().unwrap_or(error));
+                    continue;
+                }
+            };
+            // Generated files are about to be written afresh.
+            let index = plan
+                .load(project, &policy, args, troubles)
+                .filter(|_| !(args.generate && generate::is_ours(&trace, &policy)));
+            plan.traces.extend(index.map(|index| (trace, index)));
+        }
+        if plan.policies.is_empty() && troubles.is_empty() {
+            return crate::diagnostic::fail(
+                "there is no trace, so nothing to check",
+                "Name a trace, or a folder of them.",
+            );
+        }
+        project.check_policy_globs(&[])?;
+        Ok(plan)
+    }
+
+    fn load(
+        &mut self,
+        project: &mut Project,
+        path: &Path,
+        args: &Test,
+        troubles: &mut Vec<Diagnostic>,
+    ) -> Option<usize> {
+        *self.tried.entry(project.absolute(path)).or_insert_with(|| {
+            self.inputs.push(path.to_owned());
+            let tested = load_policy(path).and_then(|loaded| {
+                Ok(Tested {
+                    path: path.to_owned(),
+                    loaded,
+                    catalog: project.setting(path, args.catalog.as_deref())?.catalog,
+                })
+            });
+            self.policies.push(tested.map_err(|error| troubles.push(*error)).ok()?);
+            Some(self.policies.len() - 1)
+        })
+    }
+}

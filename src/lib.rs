@@ -1,0 +1,28 @@
+//! Lint, test and diff MCP gateway policies. The interface is the `policy` command; this library only starts it.
+
+mod analysis;
+mod cli;
+mod diagnostic;
+mod diff;
+mod engine;
+mod files;
+#[cfg(fuzzing)]
+pub mod fuzzing;
+mod lint;
+mod load;
+mod mcp;
+mod model;
+mod paths;
+mod replay;
+mod report;
+mod risk;
+mod source;
+mod syntax;
+#[cfg(test)]
+mod testing;
+mod trace;
+
+/// Runs the command line of this process.
+pub fn run() -> std::process::ExitCode {
+    cli::run()
+}

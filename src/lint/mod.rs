@@ -1,0 +1,122 @@
+//! Validity, risk and mistakes in one policy file.
+
+mod facts;
+mod fix;
+mod rule;
+pub mod rules;
+pub mod snapshot;
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use globset::GlobMatcher;
+
+pub use fix::fix;
+pub use rule::{Group, Rule};
+
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::load::{self, Damage, Loaded};
+use crate::risk::Classifier;
+use crate::source::Source;
+
+/// An ignore that applies to the file being linted.
+pub struct Ignore<'a> {
+    /// Its place among all ignores of the configuration.
+    pub number: usize,
+    pub rule: &'static str,
+    pub tool: Option<&'a GlobMatcher>,
+}
+
+#[derive(Default)]
+pub struct Settings<'a> {
+    pub classifier: Classifier<'a>,
+    /// No severity is "off".
+    pub levels: &'a [(&'static str, Option<Severity>)],
+    pub ignores: Vec<Ignore<'a>>,
+}
+
+impl Settings<'_> {
+    pub fn level(&self, rule: &Rule) -> Option<Severity> {
+        self.levels.iter().find(|(name, _)| *name == rule.name).map_or(Some(rule.level), |(_, level)| *level)
+    }
+}
+
+#[derive(Default)]
+pub struct Linted {
+    /// In the order of the file.
+    pub findings: Vec<Diagnostic>,
+    pub valid: bool,
+    /// The numbers of the ignores that matched.
+    pub ignores_used: Vec<usize>,
+}
+
+pub fn lint(source: &Arc<Source>, settings: &Settings) -> Linted {
+    let reading = load::read(source);
+    let mut linted = reading.salvage.map(|(loaded, damage)| run_rules(&loaded, &damage, settings)).unwrap_or_default();
+    linted.valid = reading.problems.is_empty();
+    linted.findings.extend(reading.problems);
+    linted.findings.sort_by_key(Diagnostic::offset);
+    linted
+}
+
+/// The findings of a policy that is known to be valid.
+pub fn lint_valid(loaded: &Loaded, settings: &Settings) -> Vec<Diagnostic> {
+    run_rules(loaded, &Damage::default(), settings).findings
+}
+
+fn run_rules(loaded: &Loaded, damage: &Damage, settings: &Settings) -> Linted {
+    let facts = facts::Facts::gather(loaded, damage, settings.classifier);
+    let (mut found, mut ignores_used) = (Vec::new(), Vec::new());
+    for (rule, check, severity) in rules::ALL.iter().filter_map(|rule| Some((rule, rule.check?, settings.level(rule)?)))
+    {
+        for finding in check(&facts) {
+            let covers = |ignore: &&Ignore| {
+                let names = |glob: &GlobMatcher| {
+                    finding.tool.as_ref().is_some_and(|tool| glob.glob().glob() == tool || glob.is_match(tool))
+                };
+                ignore.rule == rule.name && ignore.tool.is_none_or(names)
+            };
+            let before = ignores_used.len();
+            ignores_used.extend(settings.ignores.iter().filter(covers).map(|ignore| ignore.number));
+            found.push((rule, Diagnostic { rule: rule.name, severity, ..finding }, ignores_used.len() > before));
+        }
+    }
+
+    // One mistake gives one finding. An ignored finding still stands for its notes, but for nothing that could fail a run.
+    let mut loudest = HashMap::default();
+    for (rule, finding, ignored) in &found {
+        for tool in [None, finding.tool.clone()] {
+            let level = loudest.entry((rule.name, tool)).or_insert(Severity::Note);
+            *level = if *ignored { *level } else { finding.severity.max(*level) };
+        }
+    }
+    let yields = |rule: &Rule, finding: &Diagnostic| {
+        rule.yields_to
+            .iter()
+            .any(|other| loudest.get(&(*other, finding.tool.clone())).is_some_and(|level| *level >= finding.severity))
+    };
+    let mut findings: Vec<Diagnostic> = found
+        .into_iter()
+        .filter(|(rule, finding, ignored)| !ignored && !yields(rule, finding))
+        .map(|(_, finding, _)| finding)
+        .collect();
+    findings.sort_by_key(Diagnostic::offset);
+    Linted { findings, valid: true, ignores_used }
+}
+
+/// What makes a finding the same one after lines have moved and lists have been reordered.
+pub fn identity(finding: &Diagnostic) -> String {
+    let is_index = |(depth, segment): &(usize, &str)| {
+        segment.bytes().all(|byte| byte.is_ascii_digit()) && !(*depth == 1 && finding.pointer.starts_with("/tools/"))
+    };
+    let place: String = finding
+        .pointer
+        .split('/')
+        .skip(1)
+        .enumerate()
+        .filter(|part| !is_index(part))
+        .flat_map(|(_, segment)| ["/", segment])
+        .collect();
+    let place = if place.is_empty() { "/" } else { &place };
+    crate::source::words::visible(&format!("{} {place}: {}", finding.rule, finding.message)).into_owned()
+}

@@ -1,0 +1,89 @@
+use super::prelude::*;
+use crate::analysis::{Answer, Solver, Step};
+use crate::engine::Engine;
+use crate::model::{ArgPath, Decision, Entry, Keyword, Outcome};
+use crate::syntax::JsonBuf;
+use crate::trace::Draft;
+
+pub const RULE: Rule = Rule {
+    name: "deny-bypass",
+    group: Group::Analysis,
+    level: Severity::Warning,
+    finds: "A `deny_if` bound on a number is passed by the same amount as a string, and nothing else stops it.",
+    why: "Comparisons hold only for numbers, so `\"20000\"` is not greater than 10000. Real servers then turn the \
+          string into a number and act on it.",
+    bad: r#""list_rows": {
+  "deny_if": [{"conditions": [{"path": "args.count", "op": "gt", "value": 100}]}]
+}"#,
+    good: r#""list_rows": {
+  "require": [{"conditions": [{"path": "args.count", "op": "lte", "value": 100}]}]
+}"#,
+    check: Some(check),
+    ..Rule::PLAIN
+};
+
+fn check(facts: &Facts) -> Vec<Diagnostic> {
+    let mut findings = Vec::new();
+    for (tool, _) in facts.ruled() {
+        let mut shown = Vec::new();
+        for (place, _, entry) in tool.entries().filter(|(_, kind, _)| *kind == EntryKind::DenyIf) {
+            for (index, bound) in entry.conditions.iter().enumerate() {
+                let Test::Compare(comparison, number) = &bound.test else { continue };
+                let Some(args) = facts.ask(|solver| bypass(facts, tool, entry, &bound.path, solver)).flatten() else {
+                    continue;
+                };
+                if shown.contains(&&bound.path) {
+                    continue;
+                }
+                shown.push(&bound.path);
+                let message =
+                    format!("{} of {} is passed by a number in quotes", quote(&bound.to_string()), quote(tool.name));
+                let opposite = format!(
+                    "{{\"path\": {}, \"op\": \"{}\", \"value\": {number}}}",
+                    json!(bound.path.to_string()),
+                    comparison.opposite().name()
+                );
+                let help = format!(
+                    "Under `require`, a string fails the comparison and is denied: `\"require\": [{{\"conditions\": [{opposite}]}}]`."
+                );
+                let finding = facts
+                    .finding(&place.key("conditions").item(index), Some(tool.name), message, "holds for numbers only")
+                    .help(help);
+                findings.push(Diagnostic { witness: vec![Draft::new(tool.name, args.view()).to_string()], ..finding });
+            }
+        }
+    }
+    findings
+}
+
+/// An allowed call that `entry` would deny, were the string at `path` the number that it spells.
+fn bypass(
+    facts: &Facts,
+    tool: &ToolFacts,
+    entry: &Entry,
+    path: &ArgPath,
+    solver: &mut Solver,
+) -> Answer<Option<JsonBuf>> {
+    let denied = Formula::default().all(&entry.conditions);
+    let required = tool
+        .rules
+        .iter()
+        .flat_map(|rules| &rules.require)
+        .fold(denied.clone(), |formula, entry| formula.all(&entry.conditions));
+    let others = entry.conditions.iter().filter(|condition| condition.path != *path).cloned();
+    for formula in [required, denied] {
+        let Some(number) = formula.solve(solver)?.and_then(|args| Some(path.find(args.view())?.build())) else {
+            continue;
+        };
+        let same: Vec<Condition> =
+            others.clone().chain([Condition { path: path.clone(), test: Test::Eq(number) }]).collect();
+        let Some(args) = Formula::first_call(facts.policy, tool.index).all(&same).no_number(path).solve(solver)? else {
+            continue;
+        };
+        if Engine::new(facts.policy).decide(&Step::new(tool.name, args.clone()).call(), Outcome::Ok) == Decision::Allow
+        {
+            return Ok(Some(args));
+        }
+    }
+    Ok(None)
+}

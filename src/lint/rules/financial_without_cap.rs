@@ -1,0 +1,49 @@
+use super::prelude::*;
+use crate::risk::is_amount;
+
+pub const RULE: Rule = Rule {
+    name: "financial-without-cap",
+    group: Group::Risk,
+    level: Severity::Warning,
+    finds: "A financial tool is guarded, but no amount is bounded, per call or per window.",
+    why: "Five calls a minute is no protection when one call can empty the account.",
+    bad: r#""create_refund": {
+  "limits": [{"counter": "refund_rate", "window": "minute", "max": 5}]
+}"#,
+    good: r#""create_refund": {
+  "require": [{"conditions": [
+    {"path": "args.amount", "op": "gte", "value": 1},
+    {"path": "args.amount", "op": "lte", "value": 5000}
+  ]}],
+  "limits": [{"counter": "refund_rate", "window": "minute", "max": 5}]
+}"#,
+    check: Some(check),
+    ..Rule::PLAIN
+};
+
+fn check(facts: &Facts) -> Vec<Diagnostic> {
+    let guarded = facts.callable(Category::Financial).filter(|tool| tool.has_argument_rule || facts.is_limited(tool));
+    let finding = |tool: &ToolFacts| {
+        let path = format!("args.{}", amount_in_catalog(tool).unwrap_or("amount"));
+        let cap = snippet("require", &json!([{ "conditions": [{ "path": path, "op": "lte", "value": 100 }] }]));
+        facts.risk(
+            tool,
+            "with no cap on the amount",
+            &format!("Bound each call with `{cap}`, or each day with `increment_from`."),
+        )
+    };
+    guarded.filter(|tool| tool.weights().next().is_none() && !is_capped(facts, tool)).map(finding).collect()
+}
+
+fn amount_in_catalog<'a>(tool: &ToolFacts<'a>) -> Option<&'a str> {
+    tool.entry?.arguments().into_iter().map(|(name, _)| name).find(|name| is_amount(name))
+}
+
+fn is_capped(facts: &Facts, tool: &ToolFacts) -> bool {
+    tool.conditions().any(|(_, _, Condition { path, test })| {
+        let named = path.keys().iter().any(|key| is_amount(key));
+        let compared = matches!(test, Test::Compare(..)) && amount_in_catalog(tool).is_none();
+        let huge = Formula::passing(tool.rules).amount(path, Range::at_least(i64::MAX.into()));
+        (named || compared) && facts.ask(|solver| huge.is_possible(solver)) != Some(true)
+    })
+}

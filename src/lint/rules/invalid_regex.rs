@@ -1,0 +1,14 @@
+use super::Rule;
+
+pub const RULE: Rule = Rule {
+    name: crate::load::INVALID_REGEX,
+    finds: "A pattern is not valid in RE2, Go's dialect, or is past the size limit.",
+    why: "The gateway refuses the whole policy. RE2 has no lookahead, lookbehind or backreferences.",
+    bad: r#""read_file": {
+  "require": [{"conditions": [{"path": "args.path", "op": "regex", "value": "^(?!/etc/)"}]}]
+}"#,
+    good: r#""read_file": {
+  "deny_if": [{"conditions": [{"path": "args.path", "op": "regex", "value": "^/etc/"}]}]
+}"#,
+    ..Rule::PLAIN
+};

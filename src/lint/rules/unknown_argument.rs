@@ -1,0 +1,48 @@
+use super::prelude::*;
+use crate::model::Lookup;
+use crate::source::words::near_miss;
+
+pub const RULE: Rule = Rule {
+    name: "unknown-argument",
+    group: Group::Mistakes,
+    level: Severity::Warning,
+    finds: "A path names an argument that the tool's input schema does not have.",
+    why: "The argument is always missing, so a `deny_if` on it never denies and a `require` on it denies every \
+          call. A schema without `properties` says nothing, and is not held against a path.",
+    bad: r#""read_file": {
+  "deny_if": [{"conditions": [{"path": "args.file", "op": "contains", "value": ".ssh"}]}]
+}"#,
+    good: r#""read_file": {
+  "deny_if": [{"conditions": [{"path": "args.path", "op": "contains", "value": ".ssh"}]}]
+}"#,
+    beside: Some((
+        "tools.json",
+        r#"[{"name": "read_file", "inputSchema": {"properties": {"path": {"type": "string"}}}}]"#,
+    )),
+    check: Some(check),
+    ..Rule::PLAIN
+};
+
+fn check(facts: &Facts) -> Vec<Diagnostic> {
+    let mut findings = Vec::new();
+    for (tool, entry) in facts.ruled().filter_map(|(tool, _)| Some((tool, tool.entry?))) {
+        let mut seen = foldhash::HashSet::default();
+        let paths =
+            tool.conditions().map(|(place, _, condition)| (place.key("path"), &condition.path)).chain(tool.weights());
+        for (place, path) in paths.filter(|(_, path)| seen.insert(*path)) {
+            let Lookup::Missing { depth, known } = entry.lookup(path.keys()) else { continue };
+            let parent =
+                ["args"].into_iter().chain(path.keys()[..depth].iter().map(|key| &**key)).collect::<Vec<_>>().join(".");
+            let help = match near_miss(&path.keys()[depth], known.iter().copied()) {
+                Some(near) => format!("Did you mean {}?", quote(&format!("{parent}.{}", near.word))),
+                None if known.is_empty() => {
+                    format!("{} has no keys: a path descends through objects only.", quote(&parent))
+                }
+                None => format!("{} has {}.", quote(&parent), list(&known, "and")),
+            };
+            let message = format!("{} has no argument {}", quote(tool.name), quote(&path.to_string()));
+            findings.push(facts.finding(&place, Some(tool.name), message, "always missing").help(help));
+        }
+    }
+    findings
+}

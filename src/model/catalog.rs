@@ -1,0 +1,144 @@
+//! A server's own list of its tools.
+
+use foldhash::HashMap;
+use serde_json::Value;
+
+use crate::syntax::Kind;
+
+#[derive(Debug, Default)]
+pub struct CatalogTool {
+    pub name: String,
+    pub description: String,
+    pub input_schema: Value,
+    pub read_only_hint: Option<bool>,
+    pub destructive_hint: Option<bool>,
+}
+
+#[derive(Debug, Default)]
+pub struct Catalog {
+    tools: Vec<CatalogTool>,
+    by_name: HashMap<String, usize>,
+}
+
+impl Catalog {
+    pub fn new(tools: Vec<CatalogTool>) -> Self {
+        Self { by_name: tools.iter().enumerate().map(|(index, tool)| (tool.name.clone(), index)).collect(), tools }
+    }
+
+    pub fn tools(&self) -> &[CatalogTool] {
+        &self.tools
+    }
+
+    pub fn get(&self, name: &str) -> Option<&CatalogTool> {
+        self.by_name.get(name).map(|index| &self.tools[*index])
+    }
+}
+
+/// What an input schema says about an argument path.
+pub enum Lookup<'a> {
+    /// The schema is silent.
+    Open,
+    /// The kinds of value that the argument may have; none if any will do.
+    Found(Option<Vec<Kind>>),
+    /// The key at `depth` is not among `known`.
+    Missing { depth: usize, known: Vec<&'a str> },
+}
+
+impl CatalogTool {
+    /// The top-level arguments, each with the forms that its schema allows.
+    pub fn arguments(&self) -> Vec<(&str, Vec<&Value>)> {
+        let mut arguments: Vec<(&str, Vec<&Value>)> = Vec::new();
+        let mut seen = foldhash::HashSet::default();
+        for form in self.forms(&self.input_schema).unwrap_or_default() {
+            for (name, schema) in form["properties"].as_object().into_iter().flatten() {
+                if seen.insert(name) {
+                    arguments.push((name, self.forms(schema).unwrap_or_default()));
+                }
+            }
+        }
+        arguments
+    }
+
+    pub fn lookup(&self, keys: &[String]) -> Lookup<'_> {
+        let mut schemas = vec![&self.input_schema];
+        for (depth, key) in keys.iter().enumerate() {
+            let Some(forms) = self.all_forms(&schemas) else { return Lookup::Open };
+            let objects = || forms.iter().filter(|form| kinds(form).is_none_or(|kinds| kinds.contains(&Kind::Object)));
+            let tables = || objects().filter_map(|form| form["properties"].as_object());
+            schemas = tables().filter_map(|table| table.get(key)).collect();
+            if schemas.is_empty() {
+                if objects().any(|form| takes_other_keys(form)) {
+                    return Lookup::Open;
+                }
+                return Lookup::Missing {
+                    depth,
+                    known: tables().flat_map(|table| table.keys()).map(String::as_str).collect(),
+                };
+            }
+        }
+        let Some(forms) = self.all_forms(&schemas) else { return Lookup::Open };
+        let typed = forms.into_iter().filter(|form| !is_junction(form) || form.get("type").is_some());
+        Lookup::Found(
+            typed.map(kinds).collect::<Option<Vec<_>>>().map(|kinds| kinds.concat()).filter(|all| !all.is_empty()),
+        )
+    }
+
+    fn all_forms<'a>(&'a self, schemas: &[&'a Value]) -> Option<Vec<&'a Value>> {
+        schemas.iter().map(|schema| self.forms(schema)).collect::<Option<Vec<_>>>().map(|forms| forms.concat())
+    }
+
+    /// `schema` and all that it refers to or branches into; none if some of that cannot be followed.
+    fn forms<'a>(&'a self, schema: &'a Value) -> Option<Vec<&'a Value>> {
+        const MOST: usize = 256;
+        let (mut forms, mut next) = (vec![schema], 0);
+        while let Some(form) = forms.get(next).copied() {
+            next += 1;
+            if let Some(reference) = form["$ref"].as_str() {
+                let target = self.input_schema.pointer(reference.strip_prefix('#')?)?;
+                if !forms.iter().any(|seen| std::ptr::eq(*seen, target)) {
+                    forms.push(target);
+                }
+            }
+            forms.extend(JUNCTIONS.iter().filter_map(|key| form[key].as_array()).flatten());
+            if forms.len() > MOST {
+                return None;
+            }
+        }
+        Some(forms)
+    }
+}
+
+const JUNCTIONS: [&str; 3] = ["anyOf", "oneOf", "allOf"];
+
+fn is_junction(form: &Value) -> bool {
+    form.get("$ref").is_some() || JUNCTIONS.iter().any(|key| form.get(key).is_some())
+}
+
+/// Whether a form leaves room for keys that it does not name.
+fn takes_other_keys(form: &Value) -> bool {
+    let extra = form.get("additionalProperties");
+    let silent = match form["properties"].as_object() {
+        None => !is_junction(form),
+        // An empty table is how many servers write a free-form object.
+        Some(table) => table.is_empty(),
+    };
+    form.get("patternProperties").is_some() || extra.map_or(silent, |extra| extra != false)
+}
+
+fn kinds(form: &Value) -> Option<Vec<Kind>> {
+    let kind = |name: &Value| {
+        Some(match name.as_str()? {
+            "null" => Kind::Null,
+            "boolean" => Kind::Bool,
+            "number" | "integer" => Kind::Number,
+            "string" => Kind::String,
+            "array" => Kind::Array,
+            "object" => Kind::Object,
+            _ => return None,
+        })
+    };
+    match form.get("type")? {
+        Value::Array(names) => names.iter().map(kind).collect(),
+        name => Some(vec![kind(name)?]),
+    }
+}

@@ -1,0 +1,157 @@
+//! The values that conditions compare with, and the gateway's idea of equality.
+
+use std::cmp::Ordering;
+use std::collections::BTreeMap;
+use std::fmt::{self, Display};
+
+use crate::source::words::json_string;
+use crate::syntax::{Build, Json, JsonBuf, Kind};
+
+/// A finite double with one zero, and so with a total order.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Number(f64);
+
+impl Number {
+    pub fn new(number: f64) -> Self {
+        Self(number.clamp(f64::MIN, f64::MAX) + 0.0)
+    }
+
+    pub fn get(self) -> f64 {
+        self.0
+    }
+
+    /// The number whose plain text is `text`: `5` for `"5"`, but none for `"5.0"`.
+    pub fn spelt(text: &str) -> Option<Self> {
+        let number = Self::new(text.parse().ok().filter(|number: &f64| number.is_finite())?);
+        (number.plain() == text).then_some(number)
+    }
+
+    pub fn plain(self) -> String {
+        self.0.to_string()
+    }
+}
+
+impl Eq for Number {}
+
+impl Ord for Number {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.0.total_cmp(&other.0)
+    }
+}
+
+impl PartialOrd for Number {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Display for Number {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let plain = self.0 == 0.0 || (1e-7..1e21).contains(&self.0.abs());
+        if plain { write!(f, "{}", self.0) } else { write!(f, "{:e}", self.0) }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Value {
+    Null,
+    Bool(bool),
+    Number(Number),
+    Text(String),
+    Array(Vec<Value>),
+    Object(BTreeMap<String, Value>),
+}
+
+impl Value {
+    pub fn number(number: f64) -> Self {
+        Self::Number(Number::new(number))
+    }
+
+    /// Equality as the gateway has it: a string equals the number or boolean whose plain text it is.
+    pub fn equals(&self, other: Json) -> bool {
+        match (self, other.kind()) {
+            (Self::Null, Kind::Null) => true,
+            (Self::Bool(own), Kind::Bool) => other.as_bool() == Some(*own),
+            (Self::Bool(own), Kind::String) => other.as_str().is_some_and(|text| text.parse() == Ok(*own)),
+            (Self::Number(own), Kind::Number) => other.as_f64() == Some(own.get()),
+            (Self::Number(own), Kind::String) => other.as_str().is_some_and(|text| Number::spelt(&text) == Some(*own)),
+            (Self::Text(own), Kind::String) => other.as_str().is_some_and(|text| text == own.as_str()),
+            (Self::Text(own), Kind::Bool) => own == other.raw(),
+            (Self::Text(own), Kind::Number) => Number::spelt(own).is_some_and(|own| other.as_f64() == Some(own.get())),
+            (Self::Array(own), Kind::Array) => {
+                let mut items = other.items();
+                own.iter().all(|own| items.next().is_some_and(|item| own.equals(item))) && items.next().is_none()
+            }
+            (Self::Object(own), Kind::Object) => {
+                other.members().all(|member| own.get(&*member.name()).is_some_and(|own| own.equals(member.value)))
+                    && other.members().count() == own.len()
+            }
+            _ => false,
+        }
+    }
+
+    /// The other scalar that equals this one: `"5"` for `5`, `true` for `"true"`.
+    pub fn twin(&self) -> Option<Self> {
+        match self {
+            Self::Bool(own) => Some(Self::Text(own.to_string())),
+            Self::Number(own) => Some(Self::Text(own.plain())),
+            Self::Text(own) => own.parse().ok().map(Self::Bool).or_else(|| Number::spelt(own).map(Self::Number)),
+            _ => None,
+        }
+    }
+
+    pub fn kind(&self) -> Kind {
+        match self {
+            Self::Null => Kind::Null,
+            Self::Bool(_) => Kind::Bool,
+            Self::Number(_) => Kind::Number,
+            Self::Text(_) => Kind::String,
+            Self::Array(_) => Kind::Array,
+            Self::Object(_) => Kind::Object,
+        }
+    }
+
+    pub fn to_json(&self) -> JsonBuf {
+        JsonBuf::checked(self.to_string())
+    }
+}
+
+impl Build for Value {
+    fn scalar(json: Json) -> Self {
+        let text = json.as_str().map(|text| Self::Text(text.into_owned()));
+        text.or(json.as_f64().map(Self::number)).or(json.as_bool().map(Self::Bool)).unwrap_or(Self::Null)
+    }
+
+    fn array(items: Vec<Self>) -> Self {
+        Self::Array(items)
+    }
+
+    fn object(members: Vec<(String, Self)>) -> Self {
+        Self::Object(members.into_iter().collect())
+    }
+}
+
+/// Compact JSON.
+impl Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let comma = |index| if index == 0 { "" } else { "," };
+        match self {
+            Self::Null => f.write_str("null"),
+            Self::Bool(own) => own.fmt(f),
+            Self::Number(own) => own.fmt(f),
+            Self::Text(own) => f.write_str(&json_string(own)),
+            Self::Array(items) => {
+                f.write_str("[")?;
+                items.iter().enumerate().try_for_each(|(index, item)| write!(f, "{}{item}", comma(index)))?;
+                f.write_str("]")
+            }
+            Self::Object(members) => {
+                f.write_str("{")?;
+                for (index, (key, item)) in members.iter().enumerate() {
+                    write!(f, "{}{}:{item}", comma(index), json_string(key))?;
+                }
+                f.write_str("}")
+            }
+        }
+    }
+}

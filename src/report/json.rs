@@ -1,0 +1,52 @@
+//! JSON for scripts. Keys may be added, but none may go or change its meaning.
+
+use serde_json::{Value, json};
+
+use super::{Report, escape};
+use crate::diagnostic::Diagnostic;
+use crate::model::Keyword;
+use crate::replay::Failure;
+use crate::syntax::Scanner;
+
+pub fn render(report: &Report) -> String {
+    let error = |trouble: &Diagnostic| {
+        let start = trouble.labels.first().map(|_| trouble.start());
+        let (line, column) = (start.map(|start| start.line), start.map(|start| start.column));
+        json!({ "file": trouble.file, "line": line, "column": column, "message": trouble.message, "help": trouble.help })
+    };
+    let mut whole = report.json.clone();
+    whole["errors"] = report.troubles.iter().map(error).collect();
+    whole["notes"] = report.notes.clone().into();
+    text(&whole)
+}
+
+pub fn text(value: &Value) -> String {
+    escape::json(&format!("{value:#}\n"))
+}
+
+pub fn finding(finding: &Diagnostic) -> Value {
+    let Diagnostic { rule, severity, file, pointer, tool, message, help, .. } = finding;
+    let (start, end) = (finding.start(), finding.end());
+    let mut value = json!({
+        "rule": rule, "severity": severity, "file": file,
+        "line": start.line, "column": start.column, "end_line": end.line, "end_column": end.column,
+        "pointer": pointer, "tool": tool, "message": message, "help": help, "fixable": finding.fix.is_some(),
+    });
+    if !finding.witness.is_empty() {
+        value["witness"] = witness(&finding.witness);
+    }
+    value
+}
+
+pub fn failure(Failure { diagnostic, expected, actual, denial, name, calls }: &Failure) -> Value {
+    json!({
+        "file": diagnostic.file, "line": diagnostic.start().line, "tool": diagnostic.tool,
+        "expected": expected.name(), "actual": actual.name(),
+        "rule": denial.as_ref().map(|(rule, _)| rule), "message": diagnostic.message,
+        "denial": denial.as_ref().map(|(_, told)| told), "help": diagnostic.help, "name": name, "calls": calls,
+    })
+}
+
+pub fn witness(lines: &[String]) -> Value {
+    lines.iter().filter_map(|line| Some(Scanner::default().document(line).ok()?.build::<Value>())).collect()
+}

@@ -1,0 +1,110 @@
+//! What a tool's name says that it does.
+
+use super::Category;
+use super::vocabulary::{VOCABULARY, split};
+
+pub struct Reading {
+    pub category: Category,
+    /// The words that decided.
+    pub words: String,
+    pub basis: Basis,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Basis {
+    /// A clear verb, or a verb with its object.
+    Verb,
+    /// A word that may be a noun here.
+    NounVerb,
+    Noun,
+}
+
+pub fn read(name: &str) -> Option<Reading> {
+    // A client's prefix names the server, which says nothing of the action: `mcp__deploy__get_logs`.
+    let own = name.rsplit_once("__").map(|(_, own)| own);
+    let whole = split(name);
+    own.and_then(|own| read_words(&split(own), &whole)).or_else(|| read_words(&whole, &whole))
+}
+
+/// `whole` is the name that `words` are the end of.
+fn read_words(words: &[String], whole: &[String]) -> Option<Reading> {
+    let clauses: Vec<&[String]> = words.split(|word| VOCABULARY.words.conjunctions.has(word)).collect();
+    let first = action(clauses.first()?, whole);
+    // After a read with an object, a lone noun-verb is a second object: `get_charge_and_refund`.
+    let lists_objects = clauses[0].len() > 1 && first.as_ref().is_some_and(|first| first.category == Category::Read);
+    let later = clauses[1..].iter().filter_map(|clause| {
+        action(clause, whole).filter(|reading| reading.basis == Basis::Verb || clause.len() > 1 || !lists_objects)
+    });
+    later.chain(first).max_by_key(|reading| reading.category).or_else(|| noun(words))
+}
+
+/// A word as a verb, in a name or sentence made of `whole`.
+pub fn verb(word: &str, whole: &[String]) -> Option<Reading> {
+    let mut settings = VOCABULARY.settings.iter().filter(|setting| setting.words.has(word));
+    let setting = settings.find(|setting| whole.iter().any(|other| other != word && setting.near.has(other)));
+    let clear = VOCABULARY.verbs.of(word);
+    let category = setting.map(|setting| setting.category).or(clear).or_else(|| VOCABULARY.noun_verbs.of(word))?;
+    Some(Reading {
+        category,
+        words: word.to_owned(),
+        basis: if clear.is_some() { Basis::Verb } else { Basis::NounVerb },
+    })
+}
+
+/// The action of one clause: its first verb, unless a later word shows that to be a noun.
+fn action(clause: &[String], whole: &[String]) -> Option<Reading> {
+    let mut verbs = clause.iter().enumerate().filter_map(|(at, word)| Some((at, verb(word, whole)?)));
+    let (at, chosen) = verbs
+        .next()
+        .map(|first| verbs.fold(first, |held, next| if yields(&held, &next, clause) { next } else { held }))?;
+    let reader = clause.last().filter(|last| at + 1 < clause.len() && VOCABULARY.words.readers.has(last));
+    match reader {
+        Some(reader)
+            if chosen.basis == Basis::NounVerb
+                && !VOCABULARY.words.leading.has(&chosen.words)
+                && at + 2 == clause.len() =>
+        {
+            Some(Reading { category: Category::Read, words: reader.clone(), basis: Basis::NounVerb })
+        }
+        _ => Some(phrase(clause, at).unwrap_or(chosen)),
+    }
+}
+
+/// Whether the verb held so far gives way to a later one. Each comes with its position.
+fn yields((at, held): &(usize, Reading), (next_at, next): &(usize, Reading), clause: &[String]) -> bool {
+    let (ends, riskier) = (next_at + 1 == clause.len(), next.category > held.category);
+    let reads_something = clause.last().is_some_and(|last| last.ends_with('s') || VOCABULARY.words.readers.has(last));
+    match (held.basis, next.basis, held.category) {
+        // `get_last_delete` reads, but `update_delete` ends in its real action.
+        (Basis::Verb, _, Category::Read) => false,
+        (Basis::Verb, basis, _) => basis == Basis::Verb && ends && riskier,
+        // `list_delete_markers` lists, and `list_remove_item` removes.
+        (_, Basis::Verb, Category::Read) => riskier && (ends || !reads_something),
+        // `refund_get` reads, and `run_validate` runs.
+        (_, Basis::Verb, _) if next.category == Category::Read => {
+            !VOCABULARY.words.leading.has(&held.words) && VOCABULARY.words.getters.has(&next.words)
+        }
+        (_, Basis::Verb, _) => riskier || held.category == Category::Write,
+        // `view_drop` drops, and `list_trash` lists.
+        (_, _, Category::Read) => ends && riskier && VOCABULARY.words.leading.has(&next.words),
+        // `message_trash`, `gitlab_issue_close`.
+        _ => riskier && (*at > 0 || ends) && !VOCABULARY.words.leading.has(&held.words),
+    }
+}
+
+/// The verb at `at` together with the head of its object, which follows it or, as in `payment_create`, precedes it.
+pub fn phrase(clause: &[String], at: usize) -> Option<Reading> {
+    let after = clause[at + 1..].split(|word| VOCABULARY.words.prepositions.has(word)).next().unwrap_or_default();
+    let object = if after.is_empty() { &clause[..at] } else { after };
+    let heads = [object.iter().rfind(|word| !VOCABULARY.words.suffixes.has_noun(word)), object.last()];
+    VOCABULARY.phrases.iter().filter(|phrase| phrase.verbs.has(&clause[at])).find_map(|phrase| {
+        let head = heads.into_iter().flatten().find(|head| phrase.objects.has_noun(head))?;
+        Some(Reading { category: phrase.category, words: format!("{} {head}", clause[at]), basis: Basis::Verb })
+    })
+}
+
+fn noun(words: &[String]) -> Option<Reading> {
+    words.iter().rev().find_map(|word| {
+        Some(Reading { category: VOCABULARY.nouns.of(word)?, words: word.clone(), basis: Basis::Noun })
+    })
+}

@@ -1,0 +1,115 @@
+//! Text, and places in it.
+
+pub mod encoding;
+pub mod words;
+
+use std::sync::{Arc, OnceLock};
+
+/// A range of bytes in a text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Span {
+    pub start: usize,
+    pub end: usize,
+}
+
+impl Span {
+    pub fn new(start: usize, end: usize) -> Self {
+        Self { start, end }
+    }
+
+    pub fn at(offset: usize) -> Self {
+        Self::new(offset, offset)
+    }
+
+    pub fn len(self) -> usize {
+        self.end.saturating_sub(self.start)
+    }
+
+    pub fn of(self, text: &str) -> &str {
+        text.get(self.start..self.end).unwrap_or_default()
+    }
+}
+
+/// A line and a column in characters, both from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Position {
+    pub line: usize,
+    pub column: usize,
+}
+
+impl Position {
+    pub const START: Self = Self { line: 1, column: 1 };
+
+    /// The position after `text`. LF, CRLF and a lone CR each end a line.
+    pub fn after(self, text: &str) -> Self {
+        let bytes = text.as_bytes();
+        let Some(last) = memchr::memrchr2(b'\n', b'\r', bytes) else {
+            return Self { line: self.line, column: self.column + text.chars().count() };
+        };
+        let lone_returns = memchr::memchr_iter(b'\r', bytes).filter(|at| bytes.get(at + 1) != Some(&b'\n')).count();
+        let breaks = memchr::memchr_iter(b'\n', bytes).count() + lone_returns;
+        Self { line: self.line + breaks, column: 1 + text[last + 1..].chars().count() }
+    }
+}
+
+/// A named text: a whole file, or a piece of one that starts at `origin`.
+#[derive(Debug)]
+pub struct Source {
+    pub name: String,
+    pub text: String,
+    origin: Position,
+    milestones: OnceLock<Vec<(usize, Position)>>,
+}
+
+impl Source {
+    pub fn new(name: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
+        Self::piece(name, text, Position::START)
+    }
+
+    pub fn piece(name: impl Into<String>, text: impl Into<String>, origin: Position) -> Arc<Self> {
+        Arc::new(Self { name: name.into(), text: text.into(), origin, milestones: OnceLock::new() })
+    }
+
+    pub fn position(&self, offset: usize) -> Position {
+        let offset = floor_boundary(&self.text, offset);
+        let milestones = self.milestones.get_or_init(|| self.survey());
+        let (start, position) = milestones[milestones.partition_point(|(start, _)| *start <= offset) - 1];
+        position.after(&self.text[start..offset])
+    }
+
+    /// Positions at regular distances, so that many findings on one minified line stay cheap.
+    fn survey(&self) -> Vec<(usize, Position)> {
+        const STRIDE: usize = 1024;
+        let (mut start, mut position) = (0, self.origin);
+        let mut milestones = vec![(start, position)];
+        while start + STRIDE < self.text.len() {
+            let mut end = floor_boundary(&self.text, start + STRIDE);
+            if self.text[..end].ends_with('\r') && self.text[end..].starts_with('\n') {
+                end += 1;
+            }
+            position = position.after(&self.text[start..end]);
+            start = end;
+            milestones.push((start, position));
+        }
+        milestones
+    }
+}
+
+/// The last character boundary of `text` at or before `offset`.
+pub fn floor_boundary(text: &str, offset: usize) -> usize {
+    (0..=offset.min(text.len())).rev().find(|at| text.is_char_boundary(*at)).unwrap_or(0)
+}
+
+/// The offset at which the line holding `offset` starts.
+pub fn line_start(text: &str, offset: usize) -> usize {
+    memchr::memrchr2(b'\n', b'\r', &text.as_bytes()[..offset.min(text.len())]).map_or(0, |at| at + 1)
+}
+
+/// The line end that `text` uses.
+pub fn newline_of(text: &str) -> &'static str {
+    match memchr::memchr2(b'\n', b'\r', text.as_bytes()).map(|at| &text[at..]) {
+        Some(rest) if rest.starts_with("\r\n") => "\r\n",
+        Some(rest) if rest.starts_with('\r') => "\r",
+        _ => "\n",
+    }
+}

@@ -1,0 +1,106 @@
+//! Why a text is not JSON, in the words of someone who wrote it by hand.
+
+use std::sync::Arc;
+
+use super::MAX_DEPTH;
+use crate::diagnostic::Diagnostic;
+use crate::source::words::quote;
+use crate::source::{Source, Span};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FaultKind {
+    Empty,
+    CutShort,
+    Value,
+    Key,
+    Colon,
+    Separator(char),
+    TrailingComma,
+    Trailing,
+    OpenString,
+    Control,
+    Escape,
+    Number,
+    HugeNumber,
+    TooDeep,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Fault {
+    pub kind: FaultKind,
+    pub at: usize,
+}
+
+impl Fault {
+    pub fn diagnose(self, source: &Arc<Source>) -> Diagnostic {
+        let (message, help) = self.explain(&source.text);
+        Diagnostic::trouble(message, help).label(source, self.span(&source.text), "here")
+    }
+
+    pub fn span(self, text: &str) -> Span {
+        if self.kind == FaultKind::CutShort {
+            return Span::at(text.trim_end().len());
+        }
+        let width = text.get(self.at..).and_then(|rest| rest.chars().next()).map_or(0, char::len_utf8);
+        Span::new(self.at, self.at + width)
+    }
+
+    /// The cause and the mend.
+    pub fn explain(self, text: &str) -> (String, &'static str) {
+        use FaultKind::*;
+        let rest = text.get(self.at..).unwrap_or_default();
+        let found = quote(self.span(text).of(text));
+        if let (Value | Key | Colon | Separator(_) | Trailing, Some((message, help))) = (self.kind, foreign_habit(rest))
+        {
+            return (message.to_owned(), help);
+        }
+        match self.kind {
+            Empty => ("the file is empty".into(), "Restore its content, or remove it."),
+            CutShort => ("the JSON is cut short".into(), "Close every string, `{` and `[`, or restore the lost end."),
+            Value => (
+                format!("expected a JSON value, found {found}"),
+                "Put text in double quotes; `true`, `false` and `null` are lower case. YAML is not read.",
+            ),
+            Key => (format!("expected a key in double quotes, found {found}"), "Write `\"key\": value`."),
+            Colon => (format!("expected `:` after the key, found {found}"), "Write `\"key\": value`."),
+            Separator(close) => (
+                format!("expected `,` or `{close}`, found {found}"),
+                "Add the comma or bracket that is missing before this.",
+            ),
+            TrailingComma => ("JSON does not allow a trailing comma".into(), "Remove the comma."),
+            Trailing => (
+                format!("unexpected {found} after the end of the JSON"),
+                "Remove it, or a bracket that closes too early.",
+            ),
+            OpenString => {
+                ("the line is cut short inside a string".into(), "Close the string; write a line break as `\\n`.")
+            }
+            Control => {
+                (format!("a string holds the raw control character {found}"), "Write it as an escape, such as `\\t`.")
+            }
+            Escape => (
+                "a string holds an escape that JSON does not have".into(),
+                "Double the backslash: `\\\\d`, `C:\\\\temp`.",
+            ),
+            Number => ("malformed number".into(), "Write numbers like `10`, `0.5` or `1e6`, with no leading zero."),
+            HugeNumber => ("the number is too large for a double".into(), "Use a number below 1.8e308."),
+            TooDeep => (format!("the JSON nests deeper than the limit of {MAX_DEPTH} levels"), "Flatten the value."),
+        }
+    }
+}
+
+/// What other languages, word processors and merges leave in a file.
+fn foreign_habit(rest: &str) -> Option<(&'static str, &'static str)> {
+    let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| rest.starts_with(prefix));
+    Some(if starts(&["//", "/*", "#"]) {
+        ("JSON does not allow comments", "Remove the comment.")
+    } else if starts(&["<<<<<<<", "=======", ">>>>>>>"]) {
+        ("the file holds an unresolved merge conflict", "Finish the merge.")
+    } else if starts(&["'", "“", "”", "„", "‘", "’"]) {
+        ("JSON needs straight double quotes", "Replace this quote and its partner with `\"`.")
+    } else if starts(&["\u{a0}", "\u{202f}", "\u{3000}", "\u{200b}", "\u{feff}"]) {
+        ("JSON does not allow this invisible character or no-break space", "Replace it with a plain space.")
+    } else {
+        return None;
+    })
+}

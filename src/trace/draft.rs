@@ -1,0 +1,148 @@
+//! Writing a trace line.
+
+use std::fmt::{self, Display};
+
+use super::CALL_LIMIT;
+use crate::analysis::Witness;
+use crate::model::{Call, Decision, Instant, Keyword, Outcome, Policy, Verdict, Window};
+use crate::source::words::json_string;
+use crate::syntax::{Json, Scanner};
+
+#[derive(Clone, Copy)]
+pub enum Time {
+    At(Instant),
+    /// Milliseconds after the line before.
+    Step(i64),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Expect {
+    Allow,
+    /// With the pointer of the deciding rule's list, if that is to be checked.
+    Deny(Option<String>),
+}
+
+impl Expect {
+    /// None for an undecidable call.
+    pub fn of(policy: &Policy, decision: Decision) -> Option<Self> {
+        match decision {
+            Decision::Allow => Some(Self::Allow),
+            Decision::Deny(denial) => {
+                Some(Self::Deny(denial.rival.is_none().then(|| policy.list_pointer(denial.rule).to_string())))
+            }
+            Decision::Undecidable(_) => None,
+        }
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        if *self == Self::Allow { Verdict::Allow } else { Verdict::Deny }
+    }
+}
+
+#[derive(Clone)]
+pub struct Draft<'a> {
+    pub name: Option<&'a str>,
+    pub at: Option<Time>,
+    pub grant: &'a str,
+    pub tool: &'a str,
+    /// On one line. None where the source kept no arguments.
+    pub args: Option<Json<'a>>,
+    pub repeat: u64,
+    pub expect: Option<Expect>,
+    pub meta: Option<Json<'a>>,
+    pub outcome: Option<Outcome>,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(tool: &'a str, args: Json<'a>) -> Self {
+        Self {
+            name: None,
+            at: None,
+            grant: Call::DEFAULT_GRANT,
+            tool,
+            args: Some(args),
+            repeat: 1,
+            expect: None,
+            meta: None,
+            outcome: None,
+        }
+    }
+}
+
+/// The outcome comes last, where a recorder can find it again.
+impl Display for Draft<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("{")?;
+        if let Some(name) = self.name {
+            write!(f, "\"name\":{},", json_string(name))?;
+        }
+        match self.at {
+            Some(Time::At(at)) => write!(f, "\"at\":\"{at}\",")?,
+            Some(Time::Step(millis)) => {
+                let units = [
+                    (Window::Day.millis(), "d"),
+                    (Window::Hour.millis(), "h"),
+                    (Window::Minute.millis(), "m"),
+                    (1000, "s"),
+                ];
+                let (size, unit) = units.into_iter().find(|(size, _)| millis % size == 0).unwrap_or((1, "ms"));
+                write!(f, "\"at\":\"+{}{unit}\",", millis / size)?;
+            }
+            None => {}
+        }
+        if self.grant != Call::DEFAULT_GRANT {
+            write!(f, "\"grant\":{},", json_string(self.grant))?;
+        }
+        write!(f, "\"tool\":{}", json_string(self.tool))?;
+        match self.args {
+            Some(args) => write!(f, ",\"args\":{}", args.raw())?,
+            None => f.write_str(",\"args_recorded\":false")?,
+        }
+        if self.repeat > 1 {
+            write!(f, ",\"repeat\":{}", self.repeat)?;
+        }
+        if let Some(expect) = &self.expect {
+            write!(f, ",\"expect\":\"{}\"", expect.verdict().name())?;
+        }
+        if let Some(Expect::Deny(Some(rule))) = &self.expect {
+            write!(f, ",\"rule\":{}", json_string(rule))?;
+        }
+        if let Some(meta) = self.meta {
+            write!(f, ",\"meta\":{}", meta.raw())?;
+        }
+        if let Some(outcome) = self.outcome {
+            write!(f, ",\"outcome\":\"{}\"", outcome.name())?;
+        }
+        f.write_str("}")
+    }
+}
+
+/// A witness as the lines of a trace of its own, with `last` as what is expected of its last call.
+pub fn witness_lines(witness: &Witness, last: Expect) -> Vec<Draft<'_>> {
+    let mut clock = Instant(0);
+    let expectations = std::iter::repeat_n(Expect::Allow, witness.lead_up.len()).chain([last]);
+    let lines = witness.steps().zip(expectations).map(|(step, expect)| {
+        let gap = step.at.0 - std::mem::replace(&mut clock, step.at).0;
+        let at = (gap > 0).then_some(Time::Step(gap));
+        Draft {
+            at,
+            grant: &step.grant,
+            repeat: step.repeat,
+            expect: Some(expect),
+            ..Draft::new(&step.tool, step.args.view())
+        }
+    });
+    lines.collect()
+}
+
+/// Whether a trace can hold these arguments and be read again.
+pub fn storable(args: Json) -> Result<(), &'static str> {
+    /// Room for the rest of the line.
+    const MARGIN: usize = 1 << 16;
+    let (mut scanner, wrapped) = (Scanner::default(), format!("[{}]", args.raw()));
+    match scanner.document(&wrapped) {
+        Ok(_) if !scanner.repeats.is_empty() => Err("the arguments repeat a key, so no line can hold them"),
+        Ok(_) if wrapped.len() + MARGIN <= CALL_LIMIT => Ok(()),
+        _ => Err("the arguments are too large or too deep, so no line can hold them"),
+    }
+}

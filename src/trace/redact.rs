@@ -1,0 +1,128 @@
+//! Keeping secrets out of traces, which get committed.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use foldhash::HashSet;
+use regex_automata::meta::Regex;
+
+use crate::model::ArgPath;
+use crate::risk::is_secret_key;
+use crate::source::words::json_string;
+use crate::syntax::{Json, JsonBuf, Kind};
+
+pub const MARK: &str = "[REDACTED]";
+
+/// Where a shape has a group, only that is the secret.
+const SHAPES: [&str; 17] = [
+    r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?s:.*?)(?:-----END [A-Z ]*-----|$)",
+    r"\<(?:gh[pousr]_[A-Za-z0-9]{20,}|github_pat_[A-Za-z0-9_]{20,})",
+    r"\<gl(?:pat|rt|dt|ptt)-[A-Za-z0-9_.-]{16,}",
+    r"\<sk-(?:(?:ant|proj|svcacct|admin|or|live|test)-[A-Za-z0-9_-]{16,}|[A-Za-z0-9]{20,}[A-Za-z0-9_-]*)",
+    r"\<(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{10,}",
+    r"\<(?:xox[a-z]|xapp)-[A-Za-z0-9-]{10,}",
+    r"\<(?:AKIA|ASIA)[A-Z0-9]{16}",
+    r"\<(?:AIza[A-Za-z0-9_-]{30,}|ya29\.[A-Za-z0-9_.-]{20,})",
+    r"\<(?:npm|hf|ntn|secret|shpat|dop_v1|lin_api)_[A-Za-z0-9]{30,}",
+    r"\<(?:pypi-[A-Za-z0-9_-]{40,}|SG\.[A-Za-z0-9_-]{16,}\.[A-Za-z0-9_-]{16,})",
+    r"\<eyJ[A-Za-z0-9_-]{6,}\.[A-Za-z0-9_-]{3,}\.[A-Za-z0-9_-]*",
+    r"hooks\.slack\.com/services/([A-Za-z0-9/]{16,})",
+    r"(?i:authorization)\x22?: *\x22?(?i:bearer|basic|token) +([A-Za-z0-9_.~+/=-]+)",
+    r"\<(?i:bearer) +([A-Za-z0-9_.~+/=-]{16,})",
+    r"[a-z]://[^\s/:@]*:([^\s/@]+)@",
+    r"(?i:password|passwd|secret|[_?&-]token|api[_-]?key|access[_-]?key)=[\x22']?([^\s&;\x22'$][^\s&;\x22']*)",
+    r"(?i:password|secret|(?:access|refresh|auth)_?token|api[_-]?key)\x22: *\x22([^\x22]+)\x22",
+];
+
+/// ASCII word boundaries and classes keep the search on the fast engine for any text.
+static TOKENS: LazyLock<Option<Regex>> =
+    LazyLock::new(|| Regex::new_many(&SHAPES.map(|shape| shape.replace(r"\<", r"(?-u:\b)"))).ok());
+
+#[derive(Clone)]
+pub struct Redactor {
+    /// Whether to look for secrets, beside the given paths.
+    pub automatic: bool,
+    pub paths: Vec<ArgPath>,
+}
+
+impl Redactor {
+    /// The arguments on one line, and how many values were replaced. Numbers keep their spelling.
+    pub fn apply(&self, args: Json) -> (JsonBuf, usize) {
+        let mut writer =
+            Writer { automatic: self.automatic, text: String::with_capacity(args.raw().len()), replaced: 0 };
+        writer.value(args, &self.paths.iter().map(ArgPath::keys).collect::<Vec<_>>(), false);
+        (JsonBuf::checked(writer.text), writer.replaced)
+    }
+}
+
+struct Writer {
+    automatic: bool,
+    text: String,
+    replaced: usize,
+}
+
+impl Writer {
+    /// `paths` are what is left of each given path. `secret` is set below a secret-looking key.
+    fn value(&mut self, json: Json, paths: &[&[String]], secret: bool) {
+        if paths.iter().any(|path| path.is_empty()) || (secret && json.kind() == Kind::String && json.raw().len() > 2) {
+            self.replaced += usize::from(json.as_str().is_none_or(|text| text != MARK));
+            return self.text.push_str(&json_string(MARK));
+        }
+        match json.kind() {
+            Kind::Object => self.object(json, paths, secret),
+            Kind::Array => {
+                self.text.push('[');
+                for (index, item) in json.items().enumerate() {
+                    self.text.push_str(if index == 0 { "" } else { "," });
+                    self.value(item, paths, secret);
+                }
+                self.text.push(']');
+            }
+            Kind::String => {
+                let text = json_string(&self.clean(json.as_str().unwrap_or_default()));
+                self.text.push_str(&text);
+            }
+            _ => self.text.push_str(json.raw()),
+        }
+    }
+
+    fn object(&mut self, json: Json, paths: &[&[String]], secret: bool) {
+        // Headers and variables often come as `{"name": "API_KEY", "value": "…"}`.
+        let is_secret_pair =
+            || ["name", "key"].iter().any(|key| json.text(key).is_some_and(|name| is_secret_key(&name)));
+        let mut names = HashSet::default();
+        self.text.push('{');
+        for member in json.members() {
+            let name = member.name();
+            let mut shown = self.clean(name.clone()).into_owned();
+            while !names.insert(shown.clone()) {
+                shown.push_str(&names.len().to_string());
+            }
+            self.text.extend([if names.len() == 1 { "" } else { "," }, &json_string(&shown), ":"]);
+            let below: Vec<&[String]> = paths.iter().filter(|path| path[0] == name).map(|path| &path[1..]).collect();
+            self.value(
+                member.value,
+                &below,
+                secret || (self.automatic && (is_secret_key(&name) || (name == "value" && is_secret_pair()))),
+            );
+        }
+        self.text.push('}');
+    }
+
+    fn clean<'a>(&mut self, text: Cow<'a, str>) -> Cow<'a, str> {
+        let Some(tokens) = (self.automatic && text.len() >= 8)
+            .then(|| TOKENS.as_ref())
+            .flatten()
+            .filter(|tokens| tokens.is_match(&*text))
+        else {
+            return text;
+        };
+        let (mut clean, mut copied) = (String::new(), 0);
+        for secret in tokens.captures_iter(&*text).filter_map(|found| found.get_group(1).or(found.get_group(0))) {
+            clean.extend([&text[copied..secret.start], MARK]);
+            self.replaced += usize::from(text[secret.range()] != *MARK);
+            copied = secret.end;
+        }
+        Cow::Owned(clean + &text[copied..])
+    }
+}
