@@ -1,1 +1,80 @@
+//! The loader against the published schema.
 
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use serde_json::{Value, json};
+
+use super::{reader::Reader, schema};
+use crate::source::Source;
+use crate::syntax::{Document, Pointer};
+use crate::testing::{check, policy_with_conditions, policy_with_limits};
+
+fn places(value: &Value, pointer: Pointer, all: &mut Vec<String>) {
+    value.as_array().into_iter().flatten().enumerate().for_each(|(index, item)| places(item, pointer.item(index), all));
+    value.as_object().into_iter().flatten().for_each(|(key, item)| places(item, pointer.key(key), all));
+    all.push(pointer.to_string());
+}
+
+/// A valid policy with one value replaced, or one key added or removed.
+fn altered() -> impl Strategy<Value = Value> {
+    let values = json!([null, true, 0, 1, -1, 2.0, 1.5, 1e30, "", " ", "1", "allow", "day", "global", "eq", "in", "regex", "args.x", "args.", "args", "args.x..y", "args.x\n", [], [1], ["a"], [{}], {}, { "conditions": [] }]);
+    let keys = vec![
+        "version",
+        "default",
+        "hide",
+        "tools",
+        "limits",
+        "require",
+        "on_deny",
+        "value",
+        "op",
+        "path",
+        "max",
+        "scope",
+        "window",
+        "counter",
+        "increment",
+        "increment_from",
+        "description",
+        "$schema",
+        "x",
+        "",
+    ];
+    let valid = prop_oneof![policy_with_conditions(), policy_with_limits(true)];
+    (valid, any::<Index>(), 0..3, select(keys), select(values.as_array().unwrap().clone())).prop_map(
+        |(mut policy, place, how, key, value)| {
+            let mut all = Vec::new();
+            places(&policy, Pointer::root(), &mut all);
+            match (policy.pointer_mut(place.get::<String>(&all)).unwrap(), how) {
+                (Value::Object(members), 0) => drop(members.insert(key.to_owned(), value)),
+                (Value::Object(members), 1) if !members.is_empty() => {
+                    drop(members.remove(&members.keys().nth(place.index(1000) % members.len()).unwrap().clone()))
+                }
+                (other, _) => *other = value,
+            }
+            policy
+        },
+    )
+}
+
+#[test]
+fn the_schema_and_the_loader_accept_the_same_documents() {
+    let validator = jsonschema::draft202012::new(&serde_json::from_str(schema::POLICY).unwrap()).unwrap();
+    check(3000, altered(), |policy| {
+        let document = Document::parse(&Source::new("policy.json", policy.to_string())).unwrap();
+        let mut reader = Reader::new(&document);
+        reader.policy();
+        // A schema cannot say that a pattern is RE2, or that counters differ.
+        let problems: Vec<_> = reader
+            .finish()
+            .into_iter()
+            .filter(|problem| problem.rule != super::INVALID_REGEX && problem.labels.len() == 1)
+            .collect();
+        assert_eq!(
+            problems.is_empty(),
+            validator.is_valid(&policy),
+            "{policy}\n{:?}",
+            problems.first().map(|problem| &problem.message)
+        );
+    });
+}

@@ -54,9 +54,11 @@ pub fn verb(word: &str, whole: &[String]) -> Option<Reading> {
 /// The action of one clause: its first verb, unless a later word shows that to be a noun.
 fn action(clause: &[String], whole: &[String]) -> Option<Reading> {
     let mut verbs = clause.iter().enumerate().filter_map(|(at, word)| Some((at, verb(word, whole)?)));
+    let first = verbs.next()?;
+    // What follows a preposition is the object: `wait_for_run_to_complete`.
+    let is_head = |at: usize, from: usize| VOCABULARY.words.prepositions.find(&clause[from..at]).is_none();
     let (at, chosen) = verbs
-        .next()
-        .map(|first| verbs.fold(first, |held, next| if yields(&held, &next, clause) { next } else { held }))?;
+        .fold(first, |held, next| if is_head(next.0, held.0) && yields(&held, &next, clause) { next } else { held });
     let reader = clause.last().filter(|last| at + 1 < clause.len() && VOCABULARY.words.readers.has(last));
     match reader {
         Some(reader)

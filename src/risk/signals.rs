@@ -88,8 +88,10 @@ fn is_secret(words: &[String]) -> bool {
 
 /// A list of the very things that the tool is named for: `entities` on `delete_entities`.
 fn is_bulk(name: &str, forms: &[&Value], tool: &[String]) -> bool {
+    let changes_them =
+        || tool.len() == 2 && name::verb(&tool[0], tool).is_some_and(|verb| verb.category > Category::Read);
     forms.iter().any(|form| form["type"] == "array")
-        && tool.last().is_some_and(|last| last.ends_with('s') && (split(name).contains(last) || tool.len() == 2))
+        && tool.last().is_some_and(|last| last.ends_with('s') && (split(name).contains(last) || changes_them()))
 }
 
 /// Whether an argument takes any text at all, or a list of texts.
