@@ -120,15 +120,6 @@ fn compare_limits(cases: u32, amounts: &[i64], depth: usize) -> f64 {
             let found = findings(allows, denies);
             asked.set(asked.get() + 1);
             open.set(open.get() + u32::from(found.differences.is_empty() && !found.gaps.is_empty()));
-            if std::env::var("SHOW").is_ok() && found.differences.is_empty() && !found.gaps.is_empty() {
-                eprintln!(
-                    "OPEN {:?} brute={}\n {}\n {}",
-                    found.gaps[0].why,
-                    search(&Engine::new(allows), &Engine::new(denies), &moves, 0, depth),
-                    if std::ptr::eq(allows, &after) { &new } else { &old },
-                    if std::ptr::eq(allows, &after) { &old } else { &new }
-                );
-            }
             assert!(
                 !(found.proves_none() && search(&Engine::new(allows), &Engine::new(denies), &moves, 0, depth)),
                 "{old}\n{new}"

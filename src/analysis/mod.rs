@@ -8,7 +8,7 @@ mod quota;
 mod solve;
 mod witness;
 
-pub use compare::{Difference, Findings, Gap, Subject, newly_allowed};
+pub use compare::{Difference, Findings, Gap, Subject, newly_allowed, unlisted_name};
 pub use neighbours::Neighbours;
 pub use solve::{Formula, Range, Solver};
 pub use witness::{Step, Witness};

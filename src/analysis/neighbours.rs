@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 
+use super::{Answer, Solver, newly_allowed};
 use crate::model::{Policy, RuleId, Rules, Verdict};
 
 pub struct Neighbours<'a> {
@@ -34,9 +35,19 @@ impl<'a> Neighbours<'a> {
         tools
     }
 
+    /// Whether `rules` is equivalent without `rule`. It must have the same tools as the policy.
+    pub fn is_redundant(&self, rules: &Rules, rule: RuleId, solver: &mut Solver) -> Answer<bool> {
+        solver.spend(1)?;
+        let (part, rule) = self.isolate(rules, rule);
+        solver.spend(part.tools.iter().map(|tool| 20 + 10 * (tool.conditions().count() + tool.limits.len())).sum())?;
+        let with = Policy::new(part);
+        let without = with.with(|rules| rules.remove(rule));
+        Ok(newly_allowed(&without, &with, &[], solver).proves_none()
+            && newly_allowed(&with, &without, &[], solver).proves_none())
+    }
+
     /// The part of `rules` that decides whether `rule` matters, and the rule's name within it.
-    /// `rules` must have the same tools as the policy.
-    pub fn isolate(&self, rules: &Rules, rule: RuleId) -> (Rules, RuleId) {
+    fn isolate(&self, rules: &Rules, rule: RuleId) -> (Rules, RuleId) {
         let (RuleId::Entry(tool, ..) | RuleId::Limit(Some(tool), _)) = rule else { return (rules.clone(), rule) };
         if self.policy.own_limits(None).any(|(_, _, slot)| self.users.contains_key(&slot)) {
             return (rules.clone(), rule);

@@ -158,7 +158,7 @@ pub struct Test {
     #[arg(long)]
     pub mutate: bool,
     /// Write traces that catch those changes to traces/generated/
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["coverage", "min_coverage", "lcov"])]
     pub generate: bool,
     #[command(flatten)]
     pub reporting: Reporting,

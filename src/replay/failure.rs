@@ -15,6 +15,7 @@ pub struct Failure {
     pub actual: Decision,
     /// The pointer of the rule that denied the call, and what it told the agent.
     pub denial: Option<(String, String)>,
+    pub mismatch: Mismatch,
     pub name: Option<String>,
     pub calls: u64,
 }
@@ -87,6 +88,6 @@ impl Failure {
                 .help(help);
         let diagnostic =
             Diagnostic { tool: Some(call.tool.chars().take(1000).collect()), pointer: place.to_string(), ..diagnostic };
-        Self { diagnostic, expected, actual, denial, name, calls: calls.end - calls.start }
+        Self { diagnostic, expected, actual, denial, mismatch: mismatch.clone(), name, calls: calls.end - calls.start }
     }
 }

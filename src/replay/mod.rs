@@ -4,6 +4,7 @@ pub mod coverage;
 pub mod explain;
 mod failure;
 pub mod generate;
+pub mod goals;
 pub mod mutate;
 mod mutations;
 pub mod update;

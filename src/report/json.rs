@@ -7,6 +7,7 @@ use crate::diagnostic::Diagnostic;
 use crate::model::Keyword;
 use crate::replay::Failure;
 use crate::syntax::Scanner;
+use crate::trace::Mismatch;
 
 pub fn render(report: &Report) -> String {
     let error = |trouble: &Diagnostic| {
@@ -38,12 +39,17 @@ pub fn finding(finding: &Diagnostic) -> Value {
     value
 }
 
-pub fn failure(Failure { diagnostic, expected, actual, denial, name, calls }: &Failure) -> Value {
+pub fn failure(Failure { diagnostic, expected, actual, denial, mismatch, name, calls }: &Failure) -> Value {
+    // As in a trace line, `message` is the denial's text, unless that would hide why the line fails.
+    let message = match (denial, mismatch) {
+        (Some((_, told)), Mismatch::Verdict | Mismatch::Rule | Mismatch::Message) => told.clone(),
+        _ => format!("{}. {}", diagnostic.message, diagnostic.help),
+    };
     json!({
         "file": diagnostic.file, "line": diagnostic.start().line, "tool": diagnostic.tool,
         "expected": expected.name(), "actual": actual.name(),
-        "rule": denial.as_ref().map(|(rule, _)| rule), "message": diagnostic.message,
-        "denial": denial.as_ref().map(|(_, told)| told), "help": diagnostic.help, "name": name, "calls": calls,
+        "rule": denial.as_ref().map(|(rule, _)| rule), "message": message,
+        "explanation": diagnostic.message, "help": diagnostic.help, "name": name, "calls": calls,
     })
 }
 

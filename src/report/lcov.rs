@@ -1,7 +1,7 @@
 //! Coverage as an LCOV tracefile. Each goal is a branch of its line, and a line is hit when all of its goals are.
 
 use super::from_root;
-use crate::replay::coverage::Goal;
+use crate::replay::goals::Goal;
 use crate::source::words::visible;
 
 /// `goals` are in the order of the file.

@@ -6,14 +6,14 @@ use serde_json::{Value, json};
 use super::{Report, from_root, full_text};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::lint::{self, Group, rules, snapshot};
-use crate::replay::{Failure, coverage, mutate};
+use crate::replay::{Failure, goals, mutate};
 use crate::source::words::stable_hash;
 
 /// The findings that come from no lint rule.
 const OTHER_RULES: [(&str, Severity, &str); 6] = [
     (Failure::RULE, Severity::Error, "A call in a trace does not get the decision that it expects."),
-    (coverage::RULE, Severity::Note, "No checked call exercises this part of the policy."),
-    (coverage::TOO_LOW, Severity::Error, "The traces cover less of the policy than `--min-coverage` asks for."),
+    (goals::UNCOVERED, Severity::Note, "No checked call exercises this part of the policy."),
+    (goals::TOO_LOW, Severity::Error, "The traces cover less of the policy than `--min-coverage` asks for."),
     (mutate::SURVIVED, Severity::Error, "This part of the policy can change without a trace failing."),
     (mutate::UNDECIDED, Severity::Note, "No trace notices this change, which may or may not alter a decision."),
     (snapshot::GONE, Severity::Error, "A finding in the snapshot no longer occurs."),

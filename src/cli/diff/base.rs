@@ -108,8 +108,8 @@ fn join_renamed(mut pairs: Vec<Pair>) -> Vec<Pair> {
             _ => {}
         }
     }
-    let ((from, deleted), (to, added)): ((Vec<usize>, Vec<_>), (Vec<usize>, Vec<_>)) =
-        (deleted.into_iter().unzip(), added.into_iter().unzip());
+    let (from, deleted): (Vec<usize>, Vec<_>) = deleted.into_iter().unzip();
+    let (to, added): (Vec<usize>, Vec<_>) = added.into_iter().unzip();
     for (old, new) in renames::pair(&deleted, &added) {
         let (from, to) = (from[old], to[new]);
         pairs[to].old = std::mem::replace(&mut pairs[from].old, Ok(None));

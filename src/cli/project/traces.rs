@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use foldhash::HashSet;
+
 use super::policies::is_catalog;
 use super::{Project, is_conventional};
 use crate::diagnostic::{Diagnostic, Result, fail};
@@ -24,14 +26,15 @@ impl Project {
     pub fn usual_traces(&mut self, policy: Option<&Path>, may_be_empty: bool) -> Result<Vec<PathBuf>> {
         let mut found = self.traces(&[TRACES.into()], true)?;
         found.extend(self.configured_traces(may_be_empty)?);
-        if found.is_empty() {
+        if found.is_empty() && !Path::new(TRACES).exists() {
             let policies =
                 policy.map_or_else(|| self.policies_in(Path::new(".")), |policy| Ok(vec![policy.to_owned()]))?;
             found =
                 self.traces(&policies.iter().map(|policy| policy.with_file_name(TRACES)).collect::<Vec<_>>(), true)?;
         }
-        let mut kept = Vec::new();
-        for trace in self.gather(&found, |_, _| Ok(Vec::new()), |_| Ok(()))? {
+        let (mut kept, mut seen) = (Vec::new(), HashSet::default());
+        found.retain(|trace| seen.insert(self.absolute(trace)));
+        for trace in found {
             if policy.is_none()
                 || self
                     .configured_policy(&trace)?

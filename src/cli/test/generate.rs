@@ -92,7 +92,9 @@ pub fn run(project: &mut Project, args: &Test, plan: &Plan, runs: &[Run], report
 
         let present = fs::read_dir(&folder).into_iter().flatten().flatten().map(|entry| entry.path());
         let mut old: BTreeSet<PathBuf> = present.filter(|path| is_ours(path, &tested.path)).collect();
-        for (stem, text) in generate::files(&tested.loaded.policy, &owner(&folder, &tested.path), &mutants) {
+        for (stem, text) in
+            generate::files(&tested.loaded, &owner(&folder, &tested.path), &mutants, measure::covered(index, runs))
+        {
             let names = (1..).map(|number| {
                 folder.join(if number == 1 { format!("{stem}.jsonl") } else { format!("{stem}-{number}.jsonl") })
             });
@@ -110,8 +112,8 @@ pub fn run(project: &mut Project, args: &Test, plan: &Plan, runs: &[Run], report
         }
     }
     report.notes.extend(written.iter().map(|name| format!("Wrote {}.", quote(name))));
-    report.summary = match caught {
-        0 => "No mutant survives the present traces, so there is nothing to generate.".to_owned(),
+    report.summary = match written.len() {
+        0 => "The present traces leave no mutant and no goal open, so there is nothing to generate.".to_owned(),
         _ => format!(
             "Generated {} to catch {}. They pin today's behaviour, right or wrong: read them before you commit.",
             count(written.len(), "trace"),

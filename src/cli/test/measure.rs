@@ -9,7 +9,8 @@ use super::replay::Run;
 use crate::cli::args::Test;
 use crate::cli::{output, work};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::replay::coverage::{Coverage, Goal, TOO_LOW};
+use crate::replay::coverage::Coverage;
+use crate::replay::goals::{Goal, TOO_LOW, goals};
 use crate::replay::mutate::{Fate, Mutant, Suite};
 use crate::report::{self, Report, lcov};
 use crate::source::words::{count, grouped, quote};
@@ -20,15 +21,18 @@ fn percent(covered: usize, total: usize) -> f64 {
     (1000 * covered).checked_div(total).map_or(100.0, |tenths| tenths as f64 / 10.0)
 }
 
+/// What the traces of one policy show together.
+pub fn covered(index: usize, runs: &[Run]) -> Coverage {
+    let mut all = Coverage::default();
+    runs.iter().filter(|run| run.policy == index).filter_map(|run| run.coverage.as_ref()).for_each(|own| all.add(own));
+    all
+}
+
 pub fn coverage(args: &Test, plan: &Plan, runs: &[Run], report: &mut Report, inputs: &[PathBuf]) -> Result<()> {
     let (mut tracefile, mut policies, mut uncovered, mut sum) = (String::new(), Vec::new(), Vec::new(), (0, 0));
     for (index, tested) in plan.policies.iter().enumerate() {
-        let (loaded, mut merged) = (&tested.loaded, Coverage::default());
-        runs.iter()
-            .filter(|run| run.policy == index)
-            .filter_map(|run| run.coverage.as_ref())
-            .for_each(|own| merged.add(own));
-        let (goals, file) = (merged.goals(loaded), &loaded.document.source.name);
+        let loaded = &tested.loaded;
+        let (goals, file) = (goals(loaded, &covered(index, runs)), &loaded.document.source.name);
         let missed: Vec<&Goal> = goals.iter().filter(|goal| goal.hits == 0).collect();
         let (covered, total) = (goals.len() - missed.len(), goals.len());
         let share = percent(covered, total);
@@ -51,7 +55,7 @@ pub fn coverage(args: &Test, plan: &Plan, runs: &[Run], report: &mut Report, inp
         policies.push(json!({ "file": file, "percent": share, "covered": covered, "total": total }));
         uncovered.extend(missed.iter().map(|goal| {
             let message = format!("no checked call {}", goal.wanted);
-            json!({ "file": file, "line": goal.line, "pointer": goal.place.as_str(), "tool": goal.tool, "kind": goal.kind, "message": message })
+            json!({ "file": file, "line": goal.line, "pointer": goal.place.as_str(), "tool": goal.tool, "kind": goal.kind(), "message": message })
         }));
         sum = (sum.0 + covered, sum.1 + total);
     }

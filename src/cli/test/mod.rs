@@ -40,7 +40,8 @@ fn check(args: &Test, config: Option<&Path>, report: &mut Report, inputs: &mut V
     }
 
     let wants_coverage = args.coverage || args.min_coverage.is_some() || args.lcov.is_some();
-    let mut runs = replay::all(&plan, wants_coverage, args.mutate || args.generate, &mut report.troubles);
+    let mut runs =
+        replay::all(&plan, wants_coverage || args.generate, args.mutate || args.generate, &mut report.troubles);
     let (mut total, mut failures) = (Tally::default(), Vec::<Failure>::new());
     for run in &mut runs {
         total += run.tally;

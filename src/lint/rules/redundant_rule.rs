@@ -1,6 +1,6 @@
 use super::prelude::*;
-use crate::analysis::{Answer, Neighbours, Solver, newly_allowed};
-use crate::model::{Policy, RuleId, Rules};
+use crate::analysis::Neighbours;
+use crate::model::{RuleId, Rules};
 
 pub const RULE: Rule = Rule {
     name: "redundant-rule",
@@ -47,7 +47,7 @@ fn check(facts: &Facts) -> Vec<Diagnostic> {
     // Of two rules that imply each other only one can go, so each is judged with the earlier finds removed.
     let (mut slimmed, mut findings) = (Rules::clone(policy), Vec::new());
     for rule in candidates.into_iter().rev() {
-        if facts.ask(|solver| is_redundant(&slimmed, &neighbours, rule, solver)) == Some(true) {
+        if facts.ask(|solver| neighbours.is_redundant(&slimmed, rule, solver)) == Some(true) {
             slimmed.remove(rule);
             let what = policy.limit(rule).map_or("an entry".to_owned(), |limit| format!("the limit of {limit}"));
             let owner = policy.tool_of(rule).map_or("`all_tools`".to_owned(), quote);
@@ -61,13 +61,4 @@ fn check(facts: &Facts) -> Vec<Diagnostic> {
         }
     }
     findings
-}
-
-fn is_redundant(rules: &Rules, neighbours: &Neighbours, rule: RuleId, solver: &mut Solver) -> Answer<bool> {
-    let (part, rule) = neighbours.isolate(rules, rule);
-    solver.spend(part.tools.iter().map(|tool| 20 + 10 * (tool.conditions().count() + tool.limits.len())).sum())?;
-    let with = Policy::new(part);
-    let without = with.with(|rules| rules.remove(rule));
-    Ok(newly_allowed(&without, &with, &[], solver).proves_none()
-        && newly_allowed(&with, &without, &[], solver).proves_none())
 }

@@ -5,7 +5,7 @@ pub const RULE: Rule = Rule {
     finds: "A value has the wrong type or spelling, or a required key is missing.",
     why: "A gateway may refuse the policy, or read the value in a way that nobody meant.",
     bad: r#""get_status": {
-  "limits": [{"counter": "status_rate", "window": 60, "max": "10"}]
+  "limits": [{"counter": "status_rate", "window": "minuet", "max": 10}]
 }"#,
     good: r#""get_status": {
   "limits": [{"counter": "status_rate", "window": "minute", "max": 10}]

@@ -5,16 +5,24 @@ use foldhash::HashMap;
 use super::wire::{Envelope, follow};
 use super::{Calls, time_in};
 use crate::model::Outcome;
+use crate::source::Position;
 use crate::syntax::{Json, Scanner};
 use crate::trace::pairing::{Pairing, Side};
 
 pub fn read(value: Json, calls: &mut Calls) -> bool {
     let Some(entries) = value.path(&["log", "entries"]) else { return false };
-    let mut entries: Vec<_> = entries.items().map(|entry| (time_in(entry, "startedDateTime"), entry)).collect();
-    entries.sort_by_key(|(at, _)| *at);
+    let (mut offset, mut place) = (0, Position { line: calls.place.1, column: 1 });
+    let located = entries.items().map(|entry| {
+        let start = entry.span().start - value.span().start;
+        place = place.after(&value.raw()[std::mem::replace(&mut offset, start)..start]);
+        (time_in(entry, "startedDateTime"), place.line, entry)
+    });
+    let mut entries: Vec<_> = located.collect();
+    entries.sort_by_key(|(at, ..)| *at);
     let mut sessions = HashMap::<_, Pairing<usize>>::default();
     let mut streams = Vec::new();
-    for (at, entry) in entries {
+    for (at, line, entry) in entries {
+        calls.place.1 = line;
         let Some(request) = entry.get("request") else { continue };
         let server = request.text("url").map(|url| address(&url));
         let is_session =

@@ -1,0 +1,20 @@
+//! The behaviour of the binary, a module for each topic.
+#![cfg(test)]
+
+mod catalog;
+mod classify;
+mod config;
+mod conformance;
+mod diff;
+mod diff_base;
+mod docs;
+mod evaluator;
+mod files;
+mod fix;
+mod formats;
+mod import;
+mod lint;
+mod mutation;
+mod record;
+mod replay;
+mod support;
