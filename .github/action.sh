@@ -1,0 +1,96 @@
+#!/usr/bin/env bash
+# The logic of action.yml. usage: action.sh key|install|run
+# Inputs arrive in INPUT_* variables, and are never evaluated. It keeps to the bash 3.2 of macOS.
+set -eo pipefail
+
+home="${RUNNER_TEMP:?}/mcp-policy"
+
+refuse() {
+  echo "::error title=policy::$1"
+  exit 2
+}
+
+# A misspelt "true" must not switch a check off.
+is_on() {
+  case "${!1:-$2}" in
+    true | True | TRUE) return 0 ;;
+    false | False | FALSE) return 1 ;;
+    *) refuse "$1 must be true or false." ;;
+  esac
+}
+
+# Sets `words` to the lines of $1 that are not blank.
+split_lines() {
+  words=()
+  while read -r line; do
+    line="${line%$'\r'}"
+    if [ -n "$line" ]; then words+=("$line"); fi
+  done <<<"$1"
+}
+
+# The same sources give the same key, whichever ref names them.
+key() {
+  cd "${GITHUB_ACTION_PATH:?}"
+  hash="$(find Cargo.toml Cargo.lock src schema -type f | LC_ALL=C sort | xargs cat | git hash-object --stdin)"
+  echo "key=$hash" >>"${GITHUB_OUTPUT:?}"
+}
+
+install() {
+  if ! "$home/bin/policy" --version 2>/dev/null; then
+    command -v cargo >/dev/null || refuse "Building policy needs Rust. Install it in an earlier step."
+    # From its own folder, so that a toolchain file in the user's repository does not apply.
+    (cd "${GITHUB_ACTION_PATH:?}" && cargo install --locked --force --path . --root "$home")
+  fi
+  echo "$home/bin" >>"${GITHUB_PATH:?}"
+}
+
+# Every check runs, and the gravest exit code is the step's.
+check() {
+  code=0
+  policy "$@" || code=$?
+  if [ "$code" -gt "$worst" ]; then worst=$code; fi
+}
+
+compare() {
+  report="$(mktemp "$RUNNER_TEMP/policy-diff.XXXXXX")"
+  options=(--base "origin/$GITHUB_BASE_REF" --format markdown --output "$report")
+  if is_on INPUT_FAIL_ON_WIDER false; then options+=(--fail-on wider); fi
+  check diff "${options[@]}" -- "${paths[@]}"
+  cat "$report" >>"${GITHUB_STEP_SUMMARY:?}"
+  echo "verdict=$(sed -n '1s/^## policy diff: //p' "$report")" >>"${GITHUB_OUTPUT:?}"
+  case "$code" in
+    0) ;;
+    1) echo "::error title=policy diff::This change allows calls that were denied, or may. The job summary shows them." ;;
+    *) echo "::error title=policy diff::The change could not be compared. The log says why." ;;
+  esac
+}
+
+run() {
+  cd -- "${INPUT_WORKING_DIRECTORY:-.}"
+  export PATH="$home/bin:$PATH"
+  worst=0 code=
+  split_lines "${INPUT_PATHS:-.}"
+  paths=("${words[@]}")
+  if is_on INPUT_FAIL_ON_WIDER false && ! is_on INPUT_DIFF true; then refuse "fail-on-wider needs diff."; fi
+  if is_on INPUT_LINT true; then
+    check lint --format github --fail-on="${INPUT_FAIL_ON:-warning}" -- "${paths[@]}"
+  fi
+  if is_on INPUT_TEST true; then
+    options=(--format github)
+    if is_on INPUT_MUTATE false; then options+=(--mutate); fi
+    split_lines "$INPUT_TRACES"
+    check test "${options[@]}" -- "${words[@]}"
+  fi
+  if is_on INPUT_DIFF true && [ -n "$GITHUB_BASE_REF" ]; then
+    # That event checks out the base itself, which would always come out as equivalent.
+    if [ "$GITHUB_EVENT_NAME" = pull_request_target ]; then refuse "The diff needs the pull_request event."; fi
+    compare
+  fi
+  if [ -z "$code" ]; then refuse "No check ran: lint and test are off, and the diff needs a pull request."; fi
+  exit "$worst"
+}
+
+case "$1" in
+  key | install | run) "$1" ;;
+  *) refuse "usage: action.sh key|install|run" ;;
+esac

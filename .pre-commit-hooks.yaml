@@ -1,0 +1,24 @@
+# The hooks find their own files: a changed catalog or configuration concerns policies that did not change.
+- id: policy-lint
+  name: policy lint
+  description: Validate MCP gateway policies and flag risk.
+  entry: policy lint
+  language: rust
+  files: (?i)\.(json|toml|snap)$
+  pass_filenames: false
+
+- id: policy-fix
+  name: policy lint --fix
+  description: Lint MCP gateway policies, and mend what can be mended safely.
+  entry: policy lint --fix
+  language: rust
+  files: (?i)\.(json|toml|snap)$
+  pass_filenames: false
+
+- id: policy-test
+  name: policy test
+  description: Replay recorded calls and check their expected decisions.
+  entry: policy test
+  language: rust
+  files: (?i)\.(json|jsonl|ndjson|toml)$
+  pass_filenames: false

@@ -1,0 +1,109 @@
+#!/usr/bin/env python3
+"""Times the release binary beside its peers, checks every answer, and prints a Markdown table.
+
+usage: benches/run.py [--no-peers] [FOLDER]
+
+It needs hyperfine on PATH, and for the peers opa, conftest and jq. The workload takes 5 GB, in FOLDER if that is given
+(where it is kept for the next run) and else in a temporary folder.
+"""
+import argparse
+import json
+import shlex
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import workloads
+
+HERE = Path(__file__).resolve().parent
+POLICY = HERE.parent / "target" / "release" / "policy"
+Check = Callable[[str], bool]
+
+
+@dataclass
+class Measure:
+    seconds: float
+    mebibytes: float
+
+
+def prepare(work: Path) -> None:
+    if (work / "ready").exists():
+        return
+    for name, calls in (("1m", 1_000_000), ("10m", 10_000_000)):
+        subprocess.run([sys.executable, HERE / "generate.py", work / name, str(calls)], check=True)
+    # OPA reads only the first line of JSON Lines.
+    (work / "1m" / "calls.json").write_text("[" + ",".join((work / "1m" / "stateless.jsonl").read_text().splitlines()) + "]")
+    workloads.write_large_policy(work / "1k", 1_000)
+    workloads.write_large_policy(work / "10k", 10_000)
+    workloads.write_suite(work / "suite", 50, 100_000)
+    subprocess.run([POLICY, "test", "--update"], cwd=work / "suite", check=True, stdout=subprocess.DEVNULL)
+    workloads.write_extremes(work / "extremes")
+    (work / "ready").touch()
+
+
+def measure(work: Path, command: str, runs: int, is_right: Check) -> Measure:
+    """The median of `runs` whole processes, and the highest resident memory."""
+    options = ["--shell=none", "--ignore-failure", f"--runs={runs}", f"--warmup={min(runs - 1, 2)}", "--output=./answer", "--export-json=times.json"]
+    subprocess.run(["hyperfine", *options, command], cwd=work, check=True, capture_output=True)
+    if not is_right((work / "answer").read_text()):
+        sys.exit(f"wrong answer from: {command}")
+    result = json.loads((work / "times.json").read_text())["results"][0]
+    return Measure(result["median"], max(result["memory_usage_byte"]) / 2**20)
+
+
+def says(text: str) -> Check:
+    return lambda answer: text in answer
+
+
+def run_all(work: Path, with_peers: bool) -> None:
+    def row(title: str, command: str, runs: int, is_right: Check, base: Measure | None = None) -> Measure:
+        result = measure(work, command, runs, is_right)
+        ratio = f"{result.seconds / base.seconds:.1f} ×" if base else ""
+        time = f"{result.seconds:.2f} s" if result.seconds >= 0.2 else f"{result.seconds * 1000:.1f} ms"
+        print(f"| {title} | {time} | {result.mebibytes:,.0f} MiB | {ratio} |", flush=True)
+        return result
+
+    def peer(title: str, command: str, runs: int, is_right: Check, base: Measure) -> None:
+        if with_peers:
+            row(f"– {title}", command, runs, is_right, base)
+
+    policy, lint_rules, replay_rules = (shlex.quote(str(path)) for path in (POLICY, HERE / "lint.rego", HERE / "replay.rego"))
+    print("| Work | Time | Peak memory | Time, against the first of its group |\n|---|--:|--:|--:|")
+    base = row("**Replay 1,000,000 calls, limits on**", f"{policy} test 1m/stateful.jsonl", 10, says("1,000,000 calls passed, 0 failed"))
+    peer("OPA, without limits", f"opa eval -f raw -d {replay_rules} -i 1m/calls.json data.replay.summary", 1,
+         lambda answer: json.loads(answer) == {"calls": 1_000_000, "failed": 0}, base)
+    peer("`jq -c .tool`", "jq -c .tool 1m/stateless.jsonl", 3, lambda answer: answer.count("\n") == 1_000_000, base)
+    row("– 10,000,000 calls", f"{policy} test 10m/stateful.jsonl", 3, says("10,000,000 calls passed, 0 failed"), base)
+
+    one = "1m/policies/p0001.policy.json"
+    base = row("**Lint one policy**", f"{policy} lint {one}", 200, says("Checked 1 policy"))
+    peer("Conftest", f"conftest test --no-color -p {lint_rules} {one}", 30, says(" 0 failures"), base)
+    base = row("**Lint 1,000 policies**", f"{policy} lint 1m/policies", 20, lambda answer: answer.count("error[execute-without-limits]") == 100)
+    peer("Conftest", f"conftest test --no-color -p {lint_rules} 1m/policies", 5, says(" 100 failures"), base)
+    base = row("**Lint 1,000 tools with a catalog**", f"{policy} lint 1k/policy.json", 20, says("no findings"))
+    row("– 10,000 tools", f"{policy} lint 10k/policy.json", 10, says("no findings"), base)
+
+    row("**Diff one line in 10,000 tools**", f"{policy} diff 10k/policy.json 10k/wider.json --catalog 10k/tools.json", 10,
+        lambda answer: answer.startswith("wider") and answer.count("wider (") == 1)
+    row("**Mutate 50 tools under 100,000 calls**", f"{policy} test --mutate suite/traces", 3, says("100,000 calls passed, 0 failed. Tried"))
+    row("**Replay one 20 MB argument**", f"{policy} test extremes/argument.jsonl", 5, says("1 call passed"))
+    row("**Replay a one-line array of 1,000,000 grants**", f"{policy} test extremes/grants.json", 5, says("1,000,000 calls passed"))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", nargs="?", type=Path)
+    parser.add_argument("--no-peers", action="store_true")
+    arguments = parser.parse_args()
+    subprocess.run(["cargo", "build", "--quiet", "--release", "--locked", "--target-dir", "target"], cwd=HERE.parent, check=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        work = (arguments.folder or Path(scratch)).resolve()
+        prepare(work)
+        run_all(work, not arguments.no_peers)
+
+
+if __name__ == "__main__":
+    main()
