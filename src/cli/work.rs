@@ -7,7 +7,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use rayon::prelude::*;
 
 /// Patterns may nest a thousand deep, and some systems give a thread 1 MiB.
-const STACK: usize = 32 << 20;
+const STACK: usize = 16 << 20;
 
 pub fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Option<T> {
     std::thread::scope(|scope| {

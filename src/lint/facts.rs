@@ -42,7 +42,13 @@ pub struct ToolFacts<'a> {
 }
 
 impl<'a> Facts<'a> {
-    pub fn gather(loaded: &'a Loaded, damage: &'a Damage, classifier: Classifier<'a>) -> Self {
+    /// The tools that `is_moot` are left out, once one of them has shown that some call is allowed.
+    pub fn gather(
+        loaded: &'a Loaded,
+        damage: &'a Damage,
+        classifier: Classifier<'a>,
+        is_moot: impl Fn(&str) -> bool,
+    ) -> Self {
         let policy = &loaded.policy;
         let counters = policy.all_limits().map(|(_, limit, _)| &*limit.counter.name).collect();
         let mut facts = Self {
@@ -58,11 +64,14 @@ impl<'a> Facts<'a> {
         let lets_through = policy.default == Verdict::Allow && !damage.table;
         let others = classifier.catalog.into_iter().filter(|_| lets_through).flat_map(|catalog| catalog.tools());
         let others = others.filter(|tool| !policy.mentions(&tool.name)).map(|tool| (&*tool.name, None));
-        facts.tools = listed
-            .map(|(index, tool)| (&*tool.name, Some(index)))
-            .chain(others)
-            .map(|(name, index)| facts.tool(name, index))
-            .collect();
+        let mut has_example = false;
+        for (name, index) in listed.map(|(index, tool)| (&*tool.name, Some(index))).chain(others) {
+            if !(has_example && is_moot(name)) {
+                let tool = facts.tool(name, index);
+                has_example |= tool.open && is_moot(name);
+                facts.tools.push(tool);
+            }
+        }
         facts
     }
 

@@ -8,7 +8,7 @@ pub mod snapshot;
 
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use globset::GlobMatcher;
 
 pub use fix::fix;
@@ -16,6 +16,7 @@ pub use rule::{Group, Rule};
 
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::load::{self, Damage, Loaded};
+use crate::model::{Policy, Tool};
 use crate::risk::Classifier;
 use crate::source::Source;
 
@@ -51,21 +52,53 @@ pub struct Linted {
 }
 
 pub fn lint(source: &Arc<Source>, settings: &Settings) -> Linted {
-    let reading = load::read(source);
-    let mut linted = reading.salvage.map(|(loaded, damage)| run_rules(&loaded, &damage, settings)).unwrap_or_default();
-    linted.valid = reading.problems.is_empty();
-    linted.findings.extend(reading.problems);
+    let mut reading = load::read(source);
+    let salvaged = reading.salvage.as_ref().map(|(loaded, damage)| run_rules(loaded, damage, settings, |_| false));
+    let (mut linted, problems) = (salvaged.unwrap_or_default(), reading.take_problems());
+    linted.valid = problems.is_empty();
+    linted.findings.extend(problems);
     linted.findings.sort_by_key(Diagnostic::offset);
     linted
 }
 
-/// The findings of a policy that is known to be valid.
-pub fn lint_valid(loaded: &Loaded, settings: &Settings) -> Vec<Diagnostic> {
-    run_rules(loaded, &Damage::default(), settings).findings
+/// The findings of `new` that `old` does not have.
+pub fn brought_in(old: Option<&Loaded>, new: &Loaded, settings: &Settings) -> Vec<Diagnostic> {
+    let unchanged = old.map(|old| untouched(&old.policy, &new.policy, settings)).unwrap_or_default();
+    let findings = |loaded| run_rules(loaded, &Damage::default(), settings, |name| unchanged.contains(name)).findings;
+    let (before, mut after) = rayon::join(|| old.map(findings).unwrap_or_default(), || findings(new));
+    let mut known = HashMap::<String, usize>::default();
+    before.iter().for_each(|finding| *known.entry(identity(finding)).or_default() += 1);
+    after.retain(|finding| {
+        let is_moot = finding.tool.as_deref().is_some_and(|name| unchanged.contains(name));
+        !is_moot && known.get_mut(&identity(finding)).filter(|left| **left > 0).map(|left| *left -= 1).is_none()
+    });
+    after
 }
 
-fn run_rules(loaded: &Loaded, damage: &Damage, settings: &Settings) -> Linted {
-    let facts = facts::Facts::gather(loaded, damage, settings.classifier);
+/// The tools whose findings a change cannot have altered. In a large policy that is nearly all of them.
+fn untouched<'a>(old: &Policy, new: &'a Policy, settings: &Settings) -> HashSet<&'a str> {
+    let stands_alone = |policy: &Policy, name: &str| {
+        let standing = policy.standing(name);
+        standing.hidden.is_none()
+            && standing
+                .listed
+                .is_some_and(|index| policy.own_limits(Some(index)).all(|(_, _, slot)| !policy.is_unconfirmed(slot)))
+    };
+    let is_untouched = |tool: &&Tool| {
+        let is_real = settings.classifier.catalog.is_none_or(|catalog| catalog.get(&tool.name).is_some());
+        let is_same = old.standing(&tool.name).listed.is_some_and(|index| old.tools[index] == **tool);
+        is_real && is_same && stands_alone(old, &tool.name) && stands_alone(new, &tool.name)
+    };
+    new.tools
+        .iter()
+        .take_while(|_| old.all_tools == new.all_tools)
+        .filter(is_untouched)
+        .map(|tool| &*tool.name)
+        .collect()
+}
+
+fn run_rules(loaded: &Loaded, damage: &Damage, settings: &Settings, is_moot: impl Fn(&str) -> bool) -> Linted {
+    let facts = facts::Facts::gather(loaded, damage, settings.classifier, is_moot);
     let (mut found, mut ignores_used) = (Vec::new(), Vec::new());
     for (rule, check, severity) in rules::ALL.iter().filter_map(|rule| Some((rule, rule.check?, settings.level(rule)?)))
     {

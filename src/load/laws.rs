@@ -70,6 +70,7 @@ fn the_schema_and_the_loader_accept_the_same_documents() {
             .into_iter()
             .filter(|problem| problem.rule != super::INVALID_REGEX && problem.labels.len() == 1)
             .collect();
+        assert_eq!(schema::breaches(&document).is_empty(), validator.is_valid(&policy), "{policy}");
         assert_eq!(
             problems.is_empty(),
             validator.is_valid(&policy),

@@ -50,10 +50,19 @@ impl Damage {
 }
 
 pub struct Reading {
-    /// In the order of the file.
-    pub problems: Vec<Diagnostic>,
+    problems: Vec<Diagnostic>,
     /// What could be read. Only without problems is it fit to decide calls.
     pub salvage: Option<(Loaded, Damage)>,
+}
+
+impl Reading {
+    /// In the order of the file. The schema is asked only now, since it may still be compiling on another thread.
+    pub fn take_problems(&mut self) -> Vec<Diagnostic> {
+        match &self.salvage {
+            Some((loaded, _)) if self.problems.is_empty() => schema::breaches(&loaded.document),
+            _ => std::mem::take(&mut self.problems),
+        }
+    }
 }
 
 pub fn read(source: &Arc<Source>) -> Reading {
@@ -67,11 +76,7 @@ pub fn read(source: &Arc<Source>) -> Reading {
         }
     };
     let mut reader = reader::Reader::new(&document);
-    let salvage = reader.policy();
-    let mut problems = reader.finish();
-    if problems.is_empty() {
-        problems = schema::breaches(&document);
-    }
+    let (salvage, problems) = (reader.policy(), reader.finish());
     Reading {
         problems,
         salvage: salvage.map(|(rules, damage)| (Loaded { document, policy: Policy::new(rules) }, damage)),
@@ -80,7 +85,8 @@ pub fn read(source: &Arc<Source>) -> Reading {
 
 /// A policy that must be valid.
 pub fn policy(source: &Arc<Source>) -> Result<Loaded> {
-    let Reading { problems, salvage } = read(source);
+    let mut reading = read(source);
+    let (problems, salvage) = (reading.take_problems(), reading.salvage);
     let more = problems.len().saturating_sub(1);
     match (problems.into_iter().next(), salvage) {
         (None, Some((loaded, _))) => Ok(loaded),

@@ -2,20 +2,30 @@
 
 use std::sync::LazyLock;
 
-use jsonschema::Validator;
-use serde_json::Value;
+use jsonschema::{Registry, Validator};
+use serde_json::{Value, json};
 
 use super::SCHEMA;
 use crate::diagnostic::Diagnostic;
 use crate::source::words::quote;
-use crate::syntax::{Document, Json, Kind, Pointer};
+use crate::syntax::{Document, Pointer};
 
 pub const POLICY: &str = include_str!("../../schema/policy.schema.json");
 pub const TRACE: &str = include_str!("../../schema/trace.schema.json");
 pub const CONFIG: &str = include_str!("../../schema/config.schema.json");
 
-static VALIDATOR: LazyLock<Option<Validator>> =
-    LazyLock::new(|| jsonschema::draft202012::new(&serde_json::from_str(POLICY).ok()?).ok());
+/// The crate checks the root against its draft's meta-schema on every start. Behind a draft 7 reference the schema keeps
+/// its own draft, and that check takes a third of the time.
+static VALIDATOR: LazyLock<Option<Validator>> = LazyLock::new(|| {
+    let schema: Value = serde_json::from_str(POLICY).ok()?;
+    let registry = Registry::new().add("urn:policy", &schema).ok()?.prepare().ok()?;
+    jsonschema::draft7::options().with_registry(&registry).build(&json!({ "$ref": "urn:policy" })).ok()
+});
+
+/// Compiles the schema now, which is half of the time that one small policy takes.
+pub fn prepare() {
+    LazyLock::force(&VALIDATOR);
+}
 
 /// The loader words every breach that it knows of, so these are the ones that it let through.
 pub fn breaches(document: &Document) -> Vec<Diagnostic> {
@@ -25,7 +35,9 @@ pub fn breaches(document: &Document) -> Vec<Diagnostic> {
         Diagnostic { pointer: pointer.to_string(), ..problem.label(&document.source, document.span(&pointer), "here") }
     };
     let Some(validator) = &*VALIDATOR else { return vec![breach(Pointer::root(), "$schema")] };
-    let instance = outline(document.root(), 0);
+    // The schema never looks inside a condition's `value`, which may be huge.
+    const VALUE_DEPTH: usize = 7;
+    let instance: Value = document.root().build_to(VALUE_DEPTH);
     if validator.is_valid(&instance) {
         return Vec::new();
     }
@@ -33,17 +45,4 @@ pub fn breaches(document: &Document) -> Vec<Diagnostic> {
         .iter_errors(&instance)
         .map(|error| breach(Pointer::escaped(error.instance_path().as_str()), error.kind().keyword()))
         .collect()
-}
-
-/// The document down to the depth of a condition's `value`, whose content the schema never looks at and may be huge.
-fn outline(json: Json, depth: usize) -> Value {
-    const VALUE_DEPTH: usize = 7;
-    let shown = if depth < VALUE_DEPTH { usize::MAX } else { 0 };
-    match json.kind() {
-        Kind::Array => json.items().take(shown).map(|item| outline(item, depth + 1)).collect(),
-        Kind::Object => {
-            json.members().take(shown).map(|member| (member.name(), outline(member.value, depth + 1))).collect()
-        }
-        _ => json.build(),
-    }
 }

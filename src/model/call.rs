@@ -12,6 +12,29 @@ pub struct Instant(pub i64);
 impl Instant {
     /// RFC 3339; a space may stand for the `T`, and a time with no offset is UTC.
     pub fn parse(text: &str) -> Option<Self> {
+        Self::parse_usual(text.as_bytes()).or_else(|| Self::parse_any(text))
+    }
+
+    /// `2026-01-05T09:00:00Z` and `…00.250Z`, which nearly every trace has on every line, in a fifth of the time.
+    fn parse_usual(text: &[u8]) -> Option<Self> {
+        let (head, rest) = text.split_first_chunk::<19>()?;
+        let number = |digits: &[u8]| {
+            digits
+                .iter()
+                .try_fold(0, |number: i16, digit| digit.is_ascii_digit().then(|| number * 10 + i16::from(digit - b'0')))
+        };
+        let millis = match (rest, [head[4], head[7], head[10], head[13], head[16]] == *b"--T::") {
+            ([b'Z'], true) => 0,
+            ([b'.', digits @ .., b'Z'], true) if digits.len() == 3 => number(digits)?,
+            _ => return None,
+        };
+        let two = |at: usize| number(&head[at..at + 2]).map(|number| number as i8);
+        let time =
+            jiff::civil::DateTime::new(number(&head[..4])?, two(5)?, two(8)?, two(11)?, two(14)?, two(17)?, 0).ok()?;
+        Some(Self(jiff::tz::Offset::UTC.to_timestamp(time).ok()?.as_second() * 1000 + i64::from(millis)))
+    }
+
+    fn parse_any(text: &str) -> Option<Self> {
         let civil = || jiff::tz::Offset::UTC.to_timestamp(text.parse().ok()?).ok();
         text.parse::<jiff::Timestamp>().ok().or_else(civil).map(|time| Self(time.as_millisecond()))
     }
@@ -124,4 +147,21 @@ pub enum Doubt {
     Arguments(usize),
     /// This limit has room only if earlier undecidable calls used none.
     Quota(RuleId),
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Instant;
+    use crate::testing::{check, damaged};
+
+    #[test]
+    fn the_quick_reading_of_a_time_agrees_with_the_full_one() {
+        check(
+            3000,
+            damaged(r"[2-9][0-9]{3}-[01][0-9]-[0-3][0-9]T[0-2][0-9]:[0-6][0-9]:[0-6][0-9](\.[0-9]{3})?Z"),
+            |text| {
+                assert_eq!(Instant::parse(&text), Instant::parse_any(&text));
+            },
+        );
+    }
 }

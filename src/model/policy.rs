@@ -182,9 +182,13 @@ impl Policy {
         Self::new(rules)
     }
 
+    #[inline]
     pub fn standing(&self, tool: &str) -> Standing {
         let named = self.names.get(tool).copied().unwrap_or_default();
-        Standing { hidden: [named.hidden, self.hides_all].into_iter().flatten().min(), listed: named.listed }
+        match self.hides_all {
+            Some(all) => Standing { hidden: Some(named.hidden.map_or(all, |own| own.min(all))), ..named },
+            None => named,
+        }
     }
 
     pub fn hides_all(&self) -> bool {

@@ -22,23 +22,19 @@ pub struct Excerpt {
 
 impl Excerpt {
     pub fn of(Label { source, span, .. }: &Label) -> Self {
-        let lines = |from: usize, to: usize| -> Vec<String> {
-            let window =
-                Span::new(floor_boundary(&source.text, from), floor_boundary(&source.text, to)).of(&source.text);
-            let clean = |line: &str| line.split('\t').map(visible).collect::<Vec<_>>().join("\t");
-            window.replace("\r\n", "\n").split(['\n', '\r']).map(clean).collect()
-        };
-        let mut before = lines(span.start.saturating_sub(REACH), span.start);
-        let inside = lines(span.start, span.end.min(span.start + REACH));
+        let text = &source.text;
+        let window = |from, to| Span::new(floor_boundary(text, from), floor_boundary(text, to)).of(text);
+        let mut before = lines(window(span.start.saturating_sub(REACH), span.start));
+        let inside = lines(window(span.start, span.end.min(span.start + REACH)));
         let is_cut = span.len() > REACH || inside.len() > MOST_LINES;
-        let after = if is_cut { vec![" …".to_owned()] } else { lines(span.end, span.end + REACH) };
+        let after = if is_cut { vec![" …"] } else { lines(window(span.end, span.end + REACH)) };
 
         let position = source.position(span.start);
         let lead = before.pop().unwrap_or_default();
         let previous =
             before.pop().filter(|line| !line.trim().is_empty() && (span.start <= REACH || !before.is_empty()));
         let mut text =
-            previous.as_ref().map(|line| head(line, WIDTH) + "\n").unwrap_or_default() + &tail(&lead, WIDTH * 2 / 3);
+            previous.as_ref().map(|line| head(line, WIDTH) + "\n").unwrap_or_default() + &tail(lead, WIDTH * 2 / 3);
         let start = text.len();
         text.push_str(&inside.iter().take(MOST_LINES).map(|line| head(line, WIDTH)).collect::<Vec<_>>().join("\n"));
         let end = text.trim_end_matches('\n').len().max(start);
@@ -57,13 +53,20 @@ impl Excerpt {
     }
 }
 
+fn lines(text: &str) -> Vec<&str> {
+    text.split('\n').flat_map(|line| line.strip_suffix('\r').unwrap_or(line).split('\r')).collect()
+}
+
+/// miette draws tabs itself.
+fn clean(line: &str) -> String {
+    line.split('\t').map(visible).collect::<Vec<_>>().join("\t")
+}
+
 fn head(line: &str, most: usize) -> String {
-    line.char_indices().nth(most).map_or_else(|| line.to_owned(), |(end, _)| format!("{}…", &line[..end]))
+    line.char_indices().nth(most).map_or_else(|| clean(line), |(end, _)| clean(&line[..end]) + "…")
 }
 
 fn tail(line: &str, most: usize) -> String {
-    match line.char_indices().nth_back(most) {
-        Some(_) => format!("…{}", &line[line.char_indices().nth_back(most / 3).map_or(0, |(start, _)| start)..]),
-        None => line.to_owned(),
-    }
+    let from_end = |count| line.char_indices().nth_back(count).map(|(start, _)| start);
+    from_end(most).and(from_end(most / 3)).map_or_else(|| clean(line), |start| format!("…{}", clean(&line[start..])))
 }

@@ -6,6 +6,7 @@ use miette::{
     GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteError, MietteSpanContents, SourceCode, SourceSpan,
     SpanContents,
 };
+use rayon::prelude::*;
 
 use super::excerpt::Excerpt;
 use super::{Report, escape, witness_lines};
@@ -15,6 +16,7 @@ use crate::source::words::{count, visible};
 
 /// One broken rule can fail every line of a trace.
 const FAILURES_DRAWN: usize = 20;
+const WORTH_THREADS: usize = 100;
 
 /// Whether to use colour.
 #[derive(Clone, Copy, Default)]
@@ -43,13 +45,19 @@ impl Paint {
 }
 
 pub fn render(report: &Report, paint: Paint) -> String {
-    let (mut text, mut failures) = (String::new(), 0_usize);
-    for finding in &report.findings {
+    let mut failures = 0_usize;
+    let is_drawn = |finding: &&Diagnostic| {
         failures += usize::from(finding.rule == Failure::RULE);
-        if finding.rule != Failure::RULE || failures <= FAILURES_DRAWN {
-            text.extend([&draw(finding, paint), "\n"]);
-        }
-    }
+        finding.rule != Failure::RULE || failures <= FAILURES_DRAWN
+    };
+    let (drawn, block) = (report.findings.iter().filter(is_drawn).collect::<Vec<_>>(), |finding: &&Diagnostic| {
+        draw(finding, paint) + "\n"
+    });
+    let mut text: String = if drawn.len() > WORTH_THREADS {
+        drawn.par_iter().map(block).collect()
+    } else {
+        drawn.iter().map(block).collect()
+    };
     if failures > FAILURES_DRAWN {
         text.push_str(&format!("`--format short` lists {}.\n", count(failures - FAILURES_DRAWN, "more failure")));
     }

@@ -13,7 +13,7 @@ pub fn is_unprintable(character: char) -> bool {
 
 /// `text` on one line, with unprintable characters as JSON escapes.
 pub fn visible(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_unprintable) {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) || !text.contains(is_unprintable) {
         return Cow::Borrowed(text);
     }
     let mut shown = String::new();

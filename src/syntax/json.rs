@@ -147,7 +147,12 @@ impl<'a> Json<'a> {
 
     /// An owned tree, in one pass.
     pub fn build<T: Build>(self) -> T {
-        build_from(self.raw, &mut 0)
+        self.build_to(usize::MAX)
+    }
+
+    /// As `build`, with the containers at `depth` left empty.
+    pub fn build_to<T: Build>(self, depth: usize) -> T {
+        build_from(self.raw, &mut 0, depth)
     }
 }
 
@@ -214,7 +219,7 @@ pub trait Build: Sized {
     fn object(members: Vec<(String, Self)>) -> Self;
 }
 
-fn build_from<T: Build>(text: &str, at: &mut usize) -> T {
+fn build_from<T: Build>(text: &str, at: &mut usize, depth: usize) -> T {
     let bytes = text.as_bytes();
     let more = |at: &mut usize| {
         *at = skip_space(bytes, *at);
@@ -230,9 +235,13 @@ fn build_from<T: Build>(text: &str, at: &mut usize) -> T {
         Json::checked(text, Span::new(start, *at))
     };
     match bytes.get(*at) {
+        Some(open @ (b'[' | b'{')) if depth == 0 => {
+            scalar(at);
+            if *open == b'[' { T::array(Vec::new()) } else { T::object(Vec::new()) }
+        }
         Some(b'[') => {
             *at += 1;
-            T::array(std::iter::from_fn(|| more(at).then(|| build_from(text, at))).collect())
+            T::array(std::iter::from_fn(|| more(at).then(|| build_from(text, at, depth - 1))).collect())
         }
         Some(b'{') => {
             *at += 1;
@@ -240,7 +249,7 @@ fn build_from<T: Build>(text: &str, at: &mut usize) -> T {
             while more(at) {
                 let key = scalar(at).as_str().unwrap_or_default().into_owned();
                 *at = skip_space(bytes, skip_space(bytes, *at) + 1);
-                members.push((key, build_from(text, at)));
+                members.push((key, build_from(text, at, depth - 1)));
             }
             T::object(members)
         }

@@ -4,15 +4,13 @@ mod base;
 
 use std::path::{Path, PathBuf};
 
-use foldhash::HashMap;
-
 use super::args::{Diff, Format, Gate};
 use super::output::{self, Terminal};
 use super::project::{Project, Setting, load_policy};
 use super::work;
-use crate::diagnostic::{Diagnostic, Result, fail};
+use crate::diagnostic::{Result, fail};
 use crate::diff::{Change, Comparison, Impact, Verdict};
-use crate::lint::{identity, lint_valid};
+use crate::lint::brought_in;
 use crate::load::Loaded;
 use crate::model::{Policy, Rules};
 use crate::report::diff as render;
@@ -129,19 +127,9 @@ fn compare(pair: &Pair, setting: &Setting, nothing: &Policy) -> Comparison {
             ..Comparison::default()
         },
     };
-    let is_untouched =
-        old.zip(pair.new.as_ref()).is_some_and(|(old, new)| old.document.source.text == new.document.source.text);
+    let edited =
+        pair.new.as_ref().filter(|new| old.is_none_or(|old| old.document.source.text != new.document.source.text));
     let (comparison, findings) =
-        rayon::join(changes, || if is_untouched { Vec::new() } else { new_findings(old, pair.new.as_ref(), setting) });
+        rayon::join(changes, || edited.map(|new| brought_in(old, new, &setting.for_lint())).unwrap_or_default());
     Comparison { file: files::name_of(&pair.path), history: pair.history.clone(), findings, ..comparison }
-}
-
-fn new_findings(old: Option<&Loaded>, new: Option<&Loaded>, setting: &Setting) -> Vec<Diagnostic> {
-    let lint = |side: Option<&Loaded>| side.map(|loaded| lint_valid(loaded, &setting.for_lint())).unwrap_or_default();
-    let (before, mut after) = rayon::join(|| lint(old), || lint(new));
-    let mut known = HashMap::<String, usize>::default();
-    before.iter().for_each(|finding| *known.entry(identity(finding)).or_default() += 1);
-    after
-        .retain(|finding| known.get_mut(&identity(finding)).filter(|left| **left > 0).map(|left| *left -= 1).is_none());
-    after
 }

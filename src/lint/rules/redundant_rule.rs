@@ -1,6 +1,6 @@
 use super::prelude::*;
 use crate::analysis::Neighbours;
-use crate::model::{RuleId, Rules};
+use crate::model::{RuleId, Rules, Tool};
 
 pub const RULE: Rule = Rule {
     name: "redundant-rule",
@@ -32,14 +32,7 @@ fn check(facts: &Facts) -> Vec<Diagnostic> {
     }
     let policy = facts.policy;
     let neighbours = Neighbours::of(policy);
-    let candidates = facts.ruled().filter_map(|(tool, rules)| Some((tool.index?, tool.open, rules))).flat_map(
-        |(index, open, rules)| {
-            // The only limit on a callable tool cannot be redundant.
-            let limits = if open && policy.limits_for(Some(index)).nth(1).is_none() { 0 } else { rules.limits.len() };
-            let entries = rules.entries().map(move |(kind, at, _)| RuleId::Entry(index, kind, at));
-            entries.chain((0..limits).map(move |at| RuleId::Limit(Some(index), at)))
-        },
-    );
+    let candidates = facts.ruled().flat_map(|(tool, rules)| suspects(facts, tool, rules));
     let any_open = facts.tools.iter().any(|tool| tool.open);
     let candidates: Vec<RuleId> =
         candidates.chain(policy.own_limits(None).filter(|_| any_open).map(|(rule, ..)| rule)).collect();
@@ -61,4 +54,14 @@ fn check(facts: &Facts) -> Vec<Diagnostic> {
         }
     }
     findings
+}
+
+/// The rules of a tool, but for those that plainly matter: the only limit of a callable tool, and its only entry if that can deny.
+fn suspects(facts: &Facts, tool: &ToolFacts, rules: &Tool) -> Vec<RuleId> {
+    let Some(index) = tool.index else { return Vec::new() };
+    let limit_matters = tool.open && facts.policy.limits_for(Some(index)).nth(1).is_none();
+    let entry_matters =
+        tool.open && tool.has_argument_rule && rules.entries().nth(1).is_none() && tool.weights().next().is_none();
+    let entries = rules.entries().filter(|_| !entry_matters).map(|(kind, at, _)| RuleId::Entry(index, kind, at));
+    entries.chain((0..rules.limits.len()).filter(|_| !limit_matters).map(|at| RuleId::Limit(Some(index), at))).collect()
 }

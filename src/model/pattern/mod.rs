@@ -8,7 +8,7 @@ use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
 use foldhash::HashMap;
 use regex_automata::meta::Regex;
 use regex_automata::nfa::thompson::WhichCaptures;
-use regex_syntax::hir::Hir;
+use regex_syntax::hir::{Hir, HirKind, Look};
 
 /// The most that one pattern may compile to, in steps: about one for a character or a range, times its repeats.
 pub const MAX_SIZE: usize = 200_000;
@@ -80,10 +80,30 @@ impl Pattern {
     }
 
     pub fn is_match(&self, text: &str) -> bool {
+        if let Some(answer) = self.plainly(text.as_bytes()) {
+            return answer;
+        }
         // Building fails only on size, which the parser has bounded far below the engine's own limits.
-        let config = || Regex::config().nfa_size_limit(None).which_captures(WhichCaptures::Implicit);
+        let config = || {
+            // The engines that are turned off take longer to build than a few short matches ever repay.
+            Regex::config().nfa_size_limit(None).which_captures(WhichCaptures::Implicit).dfa(false).onepass(false)
+        };
         let regex = self.0.regex.get_or_init(|| Regex::builder().configure(config()).build_from_hir(self.hir()).ok());
         regex.as_ref().is_some_and(|regex| regex.is_match(text))
+    }
+
+    /// The answer, where the text's length or a literal start gives it without compiling anything.
+    fn plainly(&self, text: &[u8]) -> Option<bool> {
+        if self.hir().properties().minimum_len().is_some_and(|least| text.len() < least) {
+            return Some(false);
+        }
+        let HirKind::Concat(parts) = self.hir().kind() else { return None };
+        let (HirKind::Look(Look::Start), HirKind::Literal(start)) = (parts.first()?.kind(), parts.get(1)?.kind())
+        else {
+            return None;
+        };
+        let starts = text.starts_with(&start.0);
+        (!starts || parts.len() == 2).then_some(starts)
     }
 }
 
