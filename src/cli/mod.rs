@@ -25,8 +25,6 @@ use args::{Cli, Command};
 use output::Terminal;
 
 pub fn run() -> ExitCode {
-    // Nearly every command loads a policy.
-    std::thread::Builder::new().spawn(crate::load::schema::prepare).ok();
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
         Err(error) => {

@@ -10,6 +10,10 @@ use rayon::prelude::*;
 const STACK: usize = 16 << 20;
 
 pub fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Option<T> {
+    // Elsewhere the main thread has enough, and another would cost a tenth of a short run.
+    if !cfg!(windows) {
+        return Some(work());
+    }
     std::thread::scope(|scope| {
         std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, work).ok()?.join().ok()
     })

@@ -52,9 +52,9 @@ pub struct Linted {
 }
 
 pub fn lint(source: &Arc<Source>, settings: &Settings) -> Linted {
-    let mut reading = load::read(source);
-    let salvaged = reading.salvage.as_ref().map(|(loaded, damage)| run_rules(loaded, damage, settings, |_| false));
-    let (mut linted, problems) = (salvaged.unwrap_or_default(), reading.take_problems());
+    let load::Reading { problems, salvage } = load::read(source);
+    let mut linted =
+        salvage.map(|(loaded, damage)| run_rules(&loaded, &damage, settings, |_| false)).unwrap_or_default();
     linted.valid = problems.is_empty();
     linted.findings.extend(problems);
     linted.findings.sort_by_key(Diagnostic::offset);

@@ -50,19 +50,10 @@ impl Damage {
 }
 
 pub struct Reading {
-    problems: Vec<Diagnostic>,
+    /// In the order of the file.
+    pub problems: Vec<Diagnostic>,
     /// What could be read. Only without problems is it fit to decide calls.
     pub salvage: Option<(Loaded, Damage)>,
-}
-
-impl Reading {
-    /// In the order of the file. The schema is asked only now, since it may still be compiling on another thread.
-    pub fn take_problems(&mut self) -> Vec<Diagnostic> {
-        match &self.salvage {
-            Some((loaded, _)) if self.problems.is_empty() => schema::breaches(&loaded.document),
-            _ => std::mem::take(&mut self.problems),
-        }
-    }
 }
 
 pub fn read(source: &Arc<Source>) -> Reading {
@@ -77,6 +68,7 @@ pub fn read(source: &Arc<Source>) -> Reading {
     };
     let mut reader = reader::Reader::new(&document);
     let (salvage, problems) = (reader.policy(), reader.finish());
+    let problems = if problems.is_empty() { schema::breaches(&document) } else { problems };
     Reading {
         problems,
         salvage: salvage.map(|(rules, damage)| (Loaded { document, policy: Policy::new(rules) }, damage)),
@@ -85,8 +77,7 @@ pub fn read(source: &Arc<Source>) -> Reading {
 
 /// A policy that must be valid.
 pub fn policy(source: &Arc<Source>) -> Result<Loaded> {
-    let mut reading = read(source);
-    let (problems, salvage) = (reading.take_problems(), reading.salvage);
+    let Reading { problems, salvage } = read(source);
     let more = problems.len().saturating_sub(1);
     match (problems.into_iter().next(), salvage) {
         (None, Some((loaded, _))) => Ok(loaded),

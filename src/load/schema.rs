@@ -22,11 +22,6 @@ static VALIDATOR: LazyLock<Option<Validator>> = LazyLock::new(|| {
     jsonschema::draft7::options().with_registry(&registry).build(&json!({ "$ref": "urn:policy" })).ok()
 });
 
-/// Compiles the schema now, which is half of the time that one small policy takes.
-pub fn prepare() {
-    LazyLock::force(&VALIDATOR);
-}
-
 /// The loader words every breach that it knows of, so these are the ones that it let through.
 pub fn breaches(document: &Document) -> Vec<Diagnostic> {
     let breach = |pointer: Pointer, keyword: &str| {
