@@ -52,7 +52,9 @@ fn answer(mode: &str, request: &Value) -> Option<Value> {
         ("tools/list", _) if params["cursor"].is_null() || mode == "loop" => {
             json!({ "tools": [tool("run_case"), tool("delete_project")], "nextCursor": "2" })
         }
-        ("tools/list", _) => json!({ "tools": [tool("get_status")] }),
+        ("tools/list", _) => {
+            json!({ "tools": [tool("get_status")], "nextCursor": if mode == "blank" { Some("") } else { None } })
+        }
         ("tools/call", Some("fail")) => json!({ "content": [], "isError": true }),
         ("tools/call", Some("ask")) if params["requestState"].is_null() => {
             json!({ "resultType": "input_required", "requestState": "s1" })

@@ -75,6 +75,21 @@ pub fn newly_allowed(allows: &Policy, denies: &Policy, known: &[&str], solver: &
         mentioned.chain(known.iter().copied()).chain([&*unlisted]).filter(|name| seen.insert(*name)).collect();
     let subject = |name: &str| if name == unlisted { Subject::Unlisted } else { Subject::Tool(name.to_owned()) };
 
+    // Matching up the limits of one call is quadratic.
+    const MOST_WORK: usize = 50_000_000;
+    let draws = |policy: &Policy, name| {
+        policy.all_tools.len() + policy.standing(name).listed.map_or(0, |tool| policy.tools[tool].limits.len())
+    };
+    let work = names
+        .iter()
+        .map(|name| (draws(allows, name) + draws(denies, name)).saturating_pow(2))
+        .fold(0, usize::saturating_add);
+    if work > MOST_WORK {
+        return Findings {
+            differences: Vec::new(),
+            gaps: vec![Gap { subject: Subject::AllTools, why: Unknown::Budget }],
+        };
+    }
     let mut quotas = Quotas::new(allows, denies, &names);
     let (mut findings, mut shown) = (Findings::default(), HashSet::default());
     let mut record = |about: Subject, answer: Answer<Option<Witness>>| match answer {

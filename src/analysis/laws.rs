@@ -87,6 +87,36 @@ fn conditions_are_compared_exactly() {
     });
 }
 
+#[test]
+fn patterns_are_compared_exactly() {
+    let pattern = || {
+        let pieces = vec![
+            "a", "b", "a", "b", " ", ".", "[ab]", "a*", "b?", "(a|b )", "|", "^", "$", r"\b", r"\B", "(?m:^)",
+            "(?m:$)", ".{0,2}", r"\n",
+        ];
+        proptest::collection::vec(proptest::sample::select(pieces), 1..5).prop_map(|pieces| pieces.concat())
+    };
+    let mut texts = vec![String::new()];
+    for from in 0..341 {
+        texts.extend(["a", "b", " ", "\n"].map(|last| format!("{}{last}", texts[from])));
+    }
+    let domain: Vec<JsonBuf> = texts.iter().map(|text| JsonBuf::from(&json!({ "x": text }))).collect();
+    let policy = |wanted: &str, avoided: &str| {
+        let entry = |pattern| json!([{ "conditions": [{ "path": "args.x", "op": "regex", "value": pattern }] }]);
+        from_value(
+            &json!({ "version": "1", "default": "deny", "tools": { "t": { "require": entry(wanted), "deny_if": entry(avoided) } } }),
+        )
+    };
+    check(300, (pattern(), pattern(), pattern()), |(first, second, third)| {
+        let (allows, denies) = (policy(&first, &third), policy(&second, &third));
+        let (found, passes) = (findings(&allows, &denies), |policy, args: &JsonBuf| {
+            screen(policy, "t", Some(args.view())) == Screen::Passed(Some(0))
+        });
+        assert_eq!(found.gaps, []);
+        assert!(!found.proves_none() || !domain.iter().any(|args| passes(&allows, args) && !passes(&denies, args)));
+    });
+}
+
 /// Whether some sequence of up to `depth` more calls gets past `strict`.
 fn search(lenient: &Engine, strict: &Engine, moves: &[Step], now: i64, depth: usize) -> bool {
     moves.iter().any(|step| {

@@ -6,8 +6,8 @@ use std::sync::Once;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use rayon::prelude::*;
 
-/// Patterns may nest a thousand deep, and some systems give a thread 1 MiB.
-const STACK: usize = 16 << 20;
+/// Compiling a deeply nested pattern recurses, and some systems give a thread 1 MiB.
+const STACK: usize = 8 << 20;
 
 pub fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Option<T> {
     // Elsewhere the main thread has enough, and another would cost a tenth of a short run.

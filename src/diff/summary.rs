@@ -79,7 +79,11 @@ fn limits(subject: &Subject, policy: &Policy, witness: &Witness) -> String {
 fn lead_up(witness: &Witness) -> String {
     let other = witness.lead_up.iter().find(|step| step.tool != witness.last.tool);
     match other {
-        Some(step) => format!(", together with {}", quote(&step.tool)),
+        Some(step) => {
+            let is_alone =
+                witness.steps().all(|another| another.tool == step.tool || another.tool == witness.last.tool);
+            format!(", counted together with {}{}", quote(&step.tool), if is_alone { "" } else { " and others" })
+        }
         None if witness.lead_up.iter().any(|step| step.grant != witness.last.grant) => {
             ", with more than one grant".to_owned()
         }

@@ -1,6 +1,6 @@
 //! What the rules share, worked out once for a file.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use foldhash::HashSet;
 
@@ -12,6 +12,9 @@ use crate::risk::{Category, Classification, Classifier};
 use crate::source::words::{json_string, near_miss, quote, shorten};
 use crate::syntax::{Document, Pointer};
 
+/// Past this a rule stops looking, since more findings would only cost time and memory.
+pub const MOST_FINDINGS: usize = 20_000;
+
 pub struct Facts<'a> {
     pub document: &'a Document,
     pub policy: &'a Policy,
@@ -21,6 +24,8 @@ pub struct Facts<'a> {
     pub tools: Vec<ToolFacts<'a>>,
     counters: HashSet<&'a str>,
     solver: RefCell<Solver>,
+    /// How many findings the present rule has made.
+    pub made: Cell<usize>,
 }
 
 pub struct ToolFacts<'a> {
@@ -59,6 +64,7 @@ impl<'a> Facts<'a> {
             tools: Vec::new(),
             counters,
             solver: Solver::quick().into(),
+            made: Cell::new(0),
         };
         let listed = policy.tools.iter().enumerate().filter(|(_, tool)| !damage.tools.contains(&tool.name));
         let lets_through = policy.default == Verdict::Allow && !damage.table;
@@ -116,17 +122,25 @@ impl<'a> Facts<'a> {
         question(self.solver.borrow_mut().next_question()).ok()
     }
 
+    pub fn is_swamped(&self) -> bool {
+        self.made.get() > MOST_FINDINGS
+    }
+
+    /// The tools, for as long as the present rule has room for findings.
+    pub fn each_tool(&self) -> impl Iterator<Item = &ToolFacts<'a>> {
+        self.tools.iter().take_while(|_| !self.is_swamped())
+    }
+
     /// The tools of one category that an agent can really call.
     pub fn callable(&self, category: Category) -> impl Iterator<Item = &ToolFacts<'a>> {
         let is_real = |tool: &ToolFacts| tool.entry.is_some() || (!tool.name.contains('*') && tool.meant.is_none());
-        self.tools
-            .iter()
+        self.each_tool()
             .filter(move |tool| tool.class.category == category && tool.open && is_real(tool) && !self.damage.hide)
     }
 
     /// The tools whose rules run.
     pub fn ruled(&self) -> impl Iterator<Item = (&ToolFacts<'a>, &'a Tool)> {
-        self.tools.iter().filter(|tool| !tool.hidden).filter_map(|tool| Some((tool, tool.rules?)))
+        self.each_tool().filter(|tool| !tool.hidden).filter_map(|tool| Some((tool, tool.rules?)))
     }
 
     /// Each name under `hide` or `tools`, with its place.
@@ -134,7 +148,7 @@ impl<'a> Facts<'a> {
         let hidden = self.policy.hide.iter().enumerate().filter(|(_, name)| *name != "*");
         let hidden = hidden.map(|(index, name)| (&**name, Pointer::root().key("hide").item(index)));
         let listed = self.policy.tools.iter().filter(|tool| self.policy.standing(&tool.name).hidden.is_none());
-        hidden.chain(listed.map(|tool| (&*tool.name, tool.pointer())))
+        hidden.chain(listed.map(|tool| (&*tool.name, tool.pointer()))).take_while(|_| !self.is_swamped())
     }
 
     /// The limits that count for a tool, each with its place.
@@ -158,6 +172,7 @@ impl<'a> Facts<'a> {
     }
 
     pub fn finding(&self, place: &Pointer, tool: Option<&str>, message: String, label: &str) -> Diagnostic {
+        self.made.set(self.made.get() + 1);
         let finding = Diagnostic::new("", message).label(&self.document.source, self.document.span(place), label);
         Diagnostic { pointer: place.to_string(), tool: tool.map(str::to_owned), ..finding }
     }
@@ -172,7 +187,10 @@ impl<'a> Facts<'a> {
         } else {
             "this lets it through".to_owned()
         };
-        self.finding(&tool.place(), Some(tool.name), message, &label).help(format!("{help}{}", tool.caveat()))
+        let is_discounted = problem.ends_with("no limit") && !tool.free_amounts.is_empty();
+        let aside =
+            if is_discounted { " Its weighted limit does not count while a call can cost less than 1." } else { "" };
+        self.finding(&tool.place(), Some(tool.name), message, &label).help(format!("{help}{aside}{}", tool.caveat()))
     }
 }
 

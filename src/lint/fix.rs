@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::facts::{Facts, ToolFacts};
 use super::{Linted, Settings, lint};
 use crate::diagnostic::{Diagnostic, Edit};
+use crate::files::DOCUMENT_LIMIT;
 use crate::risk::{Category, recommend};
 use crate::source::Source;
 use crate::source::words::json_string;
@@ -33,7 +34,7 @@ pub fn fix(source: &Arc<Source>, settings: &Settings) -> Fixed {
             places.insert((*tool, edit.span.start)) && texts.insert((&edit.text, edit.span.start))
         });
         let (text, applied) = apply(&fixed.source.text, edits.map(|(_, edit)| edit.clone()).collect());
-        if applied == 0 {
+        if applied == 0 || text.len() > DOCUMENT_LIMIT {
             break;
         }
         let source = Source::new(&source.name, text);
@@ -76,11 +77,7 @@ impl Facts<'_> {
     pub fn missing_limits(&self, category: Category, harm: &str) -> Vec<Diagnostic> {
         let finding = |tool: &ToolFacts| {
             if !tool.free_amounts.is_empty() {
-                return self.risk(
-                    tool,
-                    "with no limit",
-                    &format!("{harm} Its weighted limit does not count while a call can cost less than 1."),
-                );
+                return self.risk(tool, "with no limit", harm);
             }
             let (limit, text) = self.advised_limit(tool);
             self.risk(tool, "with no limit", &format!("{harm} Add {text}.")).fix(self.add_to(tool, "limits", limit))

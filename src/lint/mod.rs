@@ -19,6 +19,8 @@ use crate::load::{self, Damage, Loaded};
 use crate::model::{Policy, Tool};
 use crate::risk::Classifier;
 use crate::source::Source;
+use crate::source::words::{grouped, visible};
+use crate::syntax::Pointer;
 
 /// An ignore that applies to the file being linted.
 pub struct Ignore<'a> {
@@ -102,7 +104,16 @@ fn run_rules(loaded: &Loaded, damage: &Damage, settings: &Settings, is_moot: imp
     let (mut found, mut ignores_used) = (Vec::new(), Vec::new());
     for (rule, check, severity) in rules::ALL.iter().filter_map(|rule| Some((rule, rule.check?, settings.level(rule)?)))
     {
-        for finding in check(&facts) {
+        let own = check(&facts);
+        // No ignore covers this one: what was not looked at must not pass.
+        if facts.is_swamped() {
+            let message = format!("the search stopped after {} findings of this rule", grouped(facts::MOST_FINDINGS));
+            let stop =
+                facts.finding(&Pointer::root(), None, message, "in this policy").help("Mend those, and run again.");
+            found.push((rule, Diagnostic { rule: rule.name, severity, ..stop }, false));
+        }
+        facts.made.set(0);
+        for finding in own {
             let covers = |ignore: &&Ignore| {
                 let names = |glob: &GlobMatcher| {
                     finding.tool.as_ref().is_some_and(|tool| glob.glob().glob() == tool || glob.is_match(tool))
@@ -151,5 +162,5 @@ pub fn identity(finding: &Diagnostic) -> String {
         .flat_map(|(_, segment)| ["/", segment])
         .collect();
     let place = if place.is_empty() { "/" } else { &place };
-    crate::source::words::visible(&format!("{} {place}: {}", finding.rule, finding.message)).into_owned()
+    visible(&format!("{} {place}: {}", finding.rule, finding.message)).into_owned()
 }

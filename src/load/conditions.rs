@@ -97,7 +97,7 @@ impl<'a> Reader<'a> {
             Err(error) => {
                 // A refused pattern costs time too.
                 self.pattern_size += error.effort;
-                (format!("this is not a valid RE2 pattern: {}", error.cause), error.help)
+                (format!("this cannot be used as an RE2 pattern: {}", error.cause), error.help)
             }
         };
         self.report(json.span(), "in this pattern", Diagnostic::new(INVALID_REGEX, message).help(help));

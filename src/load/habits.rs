@@ -146,7 +146,13 @@ fn rate_limit(document: &Document, parent: Json, member: Member) -> Habit {
     // A counter that is named elsewhere would be shared, and the fix must not change that limit.
     let plain = rate.is_some() && rivals.take(2).count() == 1 && !document.holds_string(&format!("{owner}_rate"));
     Habit::Known {
-        help: format!("Write `{}`.", snippet("limits", &limits)),
+        help: match rate {
+            Some(_) => format!("Write `{}`.", snippet("limits", &limits)),
+            None => format!(
+                "Write your own rate in this form, by the minute, hour or day: `{}`.",
+                snippet("limits", &limits)
+            ),
+        },
         fix: plain.then(|| document.style().replace(member.span(), "limits", &limits)),
     }
 }
@@ -155,9 +161,10 @@ fn rate(json: Json) -> Option<(i64, Window)> {
     let word =
         |word: &str| Window::named(&word.to_lowercase()).or_else(|| Window::named(synonym(word, &Window::names())?));
     let (max, window) = match json.as_str() {
-        Some(text) => {
-            text.split_once('/').and_then(|(max, window)| Some((max.trim().parse().ok()?, word(window.trim())?)))?
-        }
+        Some(text) => text
+            .split_once('/')
+            .or(text.split_once(" per "))
+            .and_then(|(max, window)| Some((max.trim().parse().ok()?, word(window.trim())?)))?,
         None if json.members().count() == 2 => {
             let window = json.get("window")?;
             (json.get("max")?.as_whole()?, window.as_f64().map_or_else(|| word(&window.as_str()?), window_of_seconds)?)

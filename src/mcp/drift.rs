@@ -12,7 +12,8 @@ use crate::source::words::quote;
 use crate::syntax::{Json, Scanner};
 
 /// What is compared, and the keys that hold it.
-const PARTS: [(&str, &[&str]); 4] = [
+const PARTS: [(&str, &[&str]); 5] = [
+    ("title", &["title"]),
     ("description", &["description"]),
     ("input schema", &["inputSchema", "input_schema"]),
     ("output schema", &["outputSchema", "output_schema"]),

@@ -89,9 +89,7 @@ impl Journal {
 
     /// The line is on disk when this returns. It is written as a comment, and its first byte then makes it a call.
     pub fn append(&mut self, draft: &Draft, outcome: Option<Outcome>) -> io::Result<Slot> {
-        if fs::metadata(&self.path)?.len() != self.end || self.file.metadata()?.len() != self.end {
-            return Err(io::Error::other("something else has changed the file"));
-        }
+        self.check_untouched()?;
         let line = draft.to_string();
         let mut text = format!("#{}", &line[1..line.len() - 1]);
         let mut slot = Slot(0);
@@ -113,10 +111,19 @@ impl Journal {
     }
 
     pub fn settle(&mut self, slot: Slot, outcome: Outcome) -> io::Result<()> {
-        if self.file.metadata()?.len() != self.end {
-            return Err(io::Error::other("something else has changed the file"));
-        }
+        self.check_untouched()?;
         self.write_at(slot.0, &field(outcome))
+    }
+
+    /// An editor or git may replace the file, and lines would then go to one that no longer has a name.
+    fn check_untouched(&self) -> io::Result<()> {
+        let is_ours =
+            same_file::Handle::from_path(&self.path)? == same_file::Handle::from_file(self.file.try_clone()?)?;
+        if is_ours && self.file.metadata()?.len() == self.end {
+            Ok(())
+        } else {
+            Err(io::Error::other("something else has changed the file"))
+        }
     }
 
     fn write_at(&mut self, offset: u64, text: &str) -> io::Result<()> {

@@ -22,6 +22,8 @@ const HANDSHAKE_VERSION: &str = "2025-11-25";
 /// The first protocol without `initialize`.
 const STATELESS_VERSION: &str = "2026-07-28";
 
+const MOST_PAGES: usize = 5000;
+
 /// The cause and the mend.
 type Failure = (String, &'static str);
 
@@ -82,10 +84,15 @@ impl Client {
         let mut params = self.greet()?;
         let (mut tools, mut cursors, mut size) = (Vec::new(), HashSet::default(), 0);
         loop {
-            let mut page = self
-                .ask("tools/list", params.clone())?
-                .map_err(|error| (format!("refused `tools/list`: {error}"), "Check that it offers tools."))?;
-            size += page.to_string().len() + 100;
+            // Some servers end their list with an empty cursor, which for others is a cursor like any.
+            let may_be_done = cursors.contains("\"\"");
+            let mut page = match self.ask("tools/list", params.clone())? {
+                Err(_) if may_be_done => return Ok(tools),
+                answer => {
+                    answer.map_err(|error| (format!("refused `tools/list`: {error}"), "Check that it offers tools."))?
+                }
+            };
+            size += page.to_string().len();
             let Some(Value::Array(more)) = page.get_mut("tools").map(Value::take) else {
                 return Err((
                     "answered `tools/list` without a list of tools".to_owned(),
@@ -93,14 +100,17 @@ impl Client {
                 ));
             };
             tools.extend(more);
-            let Some(cursor) = page.get("nextCursor").filter(|cursor| !cursor.is_null() && *cursor != "") else {
+            let Some(cursor) = page.get("nextCursor").filter(|cursor| !cursor.is_null()) else { return Ok(tools) };
+            let is_new = cursors.insert(cursor.to_string());
+            if !is_new && may_be_done {
                 return Ok(tools);
-            };
-            if !cursors.insert(cursor.to_string()) || size > DOCUMENT_LIMIT {
-                return Err((
-                    format!("repeats a page of its tool list, or lists more than {} MiB", DOCUMENT_LIMIT / MIB),
-                    "Report it to the server's authors.",
-                ));
+            }
+            if !is_new || cursors.len() > MOST_PAGES || size > DOCUMENT_LIMIT {
+                let cause = format!(
+                    "repeats a page of its tool list, or has more than {MOST_PAGES} pages or {} MiB",
+                    DOCUMENT_LIMIT / MIB
+                );
+                return Err((cause, "Report it to the server's authors."));
             }
             params["cursor"] = cursor.clone();
         }

@@ -7,7 +7,7 @@ use super::gate::Gate;
 use super::journal::{Journal, Slot};
 use super::message::{self, INTERNAL_ERROR, INVALID_REQUEST, Refusal};
 use crate::diagnostic::Result;
-use crate::model::{Call, Instant, Outcome, Policy};
+use crate::model::{Call, Instant, Outcome, Policy, Window};
 use crate::source::words::quote;
 use crate::syntax::{Json, JsonBuf, Scanner};
 use crate::trace::pairing::{self, Answer, Pairing, Side};
@@ -34,6 +34,10 @@ pub struct Session<'p> {
     pub notes: Vec<String>,
 }
 
+fn now() -> Instant {
+    Instant(SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_millis() as i64))
+}
+
 impl<'p> Session<'p> {
     pub fn open(log: &Path, policy: Option<&'p Policy>, grant: &str, redactor: Redactor) -> Result<Self> {
         let (mut gate, mut clock) = (policy.map(Gate::new), Instant(0));
@@ -41,6 +45,10 @@ impl<'p> Session<'p> {
             clock = line.call().at;
             gate.iter_mut().for_each(|gate| gate.restore(line));
         })?;
+        let is_ahead = clock.0 > now().0 + Window::Minute.millis();
+        let notes = Vec::from_iter(is_ahead.then(|| {
+            format!("The log's last line is dated {clock}. Until then calls get that time, and no window ends.")
+        }));
         Ok(Self {
             journal,
             gate,
@@ -49,7 +57,7 @@ impl<'p> Session<'p> {
             grant: grant.to_owned(),
             clock,
             calls: 0,
-            notes: Vec::new(),
+            notes,
         })
     }
 
@@ -64,7 +72,7 @@ impl<'p> Session<'p> {
         }
         let text = String::from_utf8_lossy(line);
         let Ok(value) = Scanner::default().document(text.trim_start_matches('\u{feff}')) else {
-            self.notes.push("A message from the client is not JSON, and is passed on unrecorded.".to_owned());
+            self.notes.push("A message from the client cannot be read, and is passed on unrecorded.".to_owned());
             return Fate::Forward;
         };
         match value.items().chain([value]).try_for_each(|message| self.request(message).map(drop)) {
@@ -116,8 +124,7 @@ impl<'p> Session<'p> {
 
     /// Writes a call down. The inner error is a denial's message; the outer one says why it could not be written.
     fn record(&mut self, tool: &str, args: Json) -> Result<Result<(u64, Slot), String>, String> {
-        let now = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_millis() as i64);
-        (self.clock, self.calls) = (self.clock.max(Instant(now)), self.calls + 1);
+        (self.clock, self.calls) = (self.clock.max(now()), self.calls + 1);
         let redacted = match storable(args) {
             Err(reason) if self.gate.is_some() => return Err(reason.to_owned()),
             fits => fits.ok().map(|()| self.redactor.apply(args).0),

@@ -1,7 +1,6 @@
 //! The values that conditions compare with, and the gateway's idea of equality.
 
 use std::cmp::Ordering;
-use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 
 use crate::source::words::json_string;
@@ -59,7 +58,8 @@ pub enum Value {
     Number(Number),
     Text(String),
     Array(Vec<Value>),
-    Object(BTreeMap<String, Value>),
+    /// Sorted by key. A map would take ten times the memory for the small objects that are usual.
+    Object(Box<[(String, Value)]>),
 }
 
 impl Value {
@@ -83,7 +83,8 @@ impl Value {
                 own.iter().all(|own| items.next().is_some_and(|item| own.equals(item))) && items.next().is_none()
             }
             (Self::Object(own), Kind::Object) => {
-                other.members().all(|member| own.get(&*member.name()).is_some_and(|own| own.equals(member.value)))
+                let place = |name: &str| own.binary_search_by(|(key, _)| key.as_str().cmp(name));
+                other.members().all(|member| place(&member.name()).is_ok_and(|place| own[place].1.equals(member.value)))
                     && other.members().count() == own.len()
             }
             _ => false,
@@ -122,12 +123,15 @@ impl Build for Value {
         text.or(json.as_f64().map(Self::number)).or(json.as_bool().map(Self::Bool)).unwrap_or(Self::Null)
     }
 
-    fn array(items: Vec<Self>) -> Self {
+    fn array(mut items: Vec<Self>) -> Self {
+        items.shrink_to_fit();
         Self::Array(items)
     }
 
-    fn object(members: Vec<(String, Self)>) -> Self {
-        Self::Object(members.into_iter().collect())
+    fn object(mut members: Vec<(String, Self)>) -> Self {
+        members.sort_by(|a, b| a.0.cmp(&b.0));
+        members.dedup_by(|a, b| a.0 == b.0);
+        Self::Object(members.into())
     }
 }
 

@@ -67,7 +67,11 @@ pub fn goals(loaded: &Loaded, coverage: &Coverage) -> Vec<Goal> {
             reached = list.entry(RuleId::Entry(index, kind, at), kind, entry, &to, reached);
         }
         for (rule, limit, _) in policy.own_limits(Some(index)) {
-            list.add(Event::Denied(rule), format!("{to} runs into the limit of {limit}"), &reached);
+            list.add(
+                Event::Denied(rule),
+                format!("{to} runs into the limit of {limit}"),
+                &Formula::passing(Some(tool)),
+            );
         }
     }
     list.goals.sort_by_key(|goal| goal.line);

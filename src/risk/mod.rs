@@ -10,7 +10,7 @@ use globset::GlobMatcher;
 use serde::{Deserialize, Serialize};
 
 use name::{Basis, Reading};
-pub use signals::{Signal, freeform_arguments, is_amount, is_secret_key};
+pub use signals::{Signal, freeform_arguments, is_amount, is_secret_key, may_be_amount};
 use vocabulary::VOCABULARY;
 
 use crate::model::{Catalog, CatalogTool, Keyword};

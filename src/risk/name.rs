@@ -23,7 +23,21 @@ pub fn read(name: &str) -> Option<Reading> {
     // A client's prefix names the server, which says nothing of the action: `mcp__deploy__get_logs`.
     let own = name.rsplit_once("__").map(|(_, own)| own);
     let whole = split(name);
-    own.and_then(|own| read_words(&split(own), &whole)).or_else(|| read_words(&whole, &whole))
+    own.and_then(|own| read_words(&split(own), &whole))
+        .or_else(|| read_words(&whole, &whole))
+        .or_else(|| whole.iter().find_map(|word| run_together(word)))
+}
+
+/// A verb and its object with nothing between them: `deletefile`.
+fn run_together(word: &str) -> Option<Reading> {
+    const SHORTEST: usize = 4;
+    (SHORTEST..=word.len().checked_sub(SHORTEST)?).rev().find_map(|at| {
+        let (verb, object) =
+            word.split_at_checked(at).filter(|(_, object)| !VOCABULARY.words.endings.starts(object))?;
+        // A wrong guess must not clear a tool.
+        VOCABULARY.verbs.of(verb).filter(|category| *category > Category::Write)?;
+        action(&[verb.to_owned(), object.to_owned()], &[]).map(|reading| Reading { basis: Basis::NounVerb, ..reading })
+    })
 }
 
 /// `whole` is the name that `words` are the end of.
@@ -78,7 +92,10 @@ fn yields((at, held): &(usize, Reading), (next_at, next): &(usize, Reading), cla
     let reads_something = clause.last().is_some_and(|last| last.ends_with('s') || VOCABULARY.words.readers.has(last));
     match (held.basis, next.basis, held.category) {
         // `get_last_delete` reads, but `update_delete` ends in its real action.
-        (Basis::Verb, _, Category::Read) => false,
+        (Basis::Verb, basis, Category::Read) => {
+            let is_action = basis == Basis::Verb || VOCABULARY.words.leading.has(&next.words);
+            VOCABULARY.words.subjects.has(&held.words) && is_action && ends && riskier
+        }
         (Basis::Verb, basis, _) => basis == Basis::Verb && ends && riskier,
         // `list_delete_markers` lists, and `list_remove_item` removes.
         (_, Basis::Verb, Category::Read) => riskier && (ends || !reads_something),

@@ -147,3 +147,8 @@ pub fn riskiest_choice(tool: &CatalogTool) -> Option<(&str, Reading)> {
 pub fn is_amount(name: &str) -> bool {
     VOCABULARY.arguments.amount.find(&split(name)).is_some()
 }
+
+/// Whether an argument's name leaves room for it to be a sum of money.
+pub fn may_be_amount(name: &str) -> bool {
+    split(name).last().is_none_or(|last| !VOCABULARY.arguments.not_amount.has_noun(last))
+}

@@ -27,6 +27,11 @@ impl Words {
         self.has(word) || word.strip_suffix('s').is_some_and(|singular| self.has(singular))
     }
 
+    /// Whether `word` starts with one of these.
+    pub fn starts(&self, word: &str) -> bool {
+        self.0.iter().any(|start| word.starts_with(start))
+    }
+
     /// Whether `word` ends in one of these.
     pub fn ends(&self, word: &str) -> bool {
         self.0.iter().any(|ending| word.ends_with(ending))
@@ -68,6 +73,8 @@ pub struct Grammar {
     pub readers: Words,
     pub getters: Words,
     pub leading: Words,
+    pub subjects: Words,
+    pub endings: Words,
     pub openers: Words,
     pub describers: Words,
     pub harmless: Words,
@@ -89,6 +96,7 @@ pub struct Arguments {
     pub secret_suffix: Words,
     pub bulk: Words,
     pub amount: Words,
+    pub not_amount: Words,
 }
 
 #[derive(Default, Deserialize)]

@@ -13,30 +13,39 @@ use crate::syntax::{Json, JsonBuf, Kind};
 
 pub const MARK: &str = "[REDACTED]";
 
-/// Where a shape has a group, only that is the secret.
-const SHAPES: [&str; 17] = [
+/// Where a shape has a group, only that is the secret. `\<` is the start of a word, for prefixes that occur within others.
+const SHAPES: &[&str] = &[
     r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?s:.*?)(?:-----END [A-Z ]*-----|$)",
-    r"\<(?:gh[pousr]_[A-Za-z0-9]{20,}|github_pat_[A-Za-z0-9_]{20,})",
-    r"\<gl(?:pat|rt|dt|ptt)-[A-Za-z0-9_.-]{16,}",
-    r"\<sk-(?:(?:ant|proj|svcacct|admin|or|live|test)-[A-Za-z0-9_-]{16,}|[A-Za-z0-9]{20,}[A-Za-z0-9_-]*)",
+    r"gh[pousr]_[A-Za-z0-9]{20,}|github_pat_[A-Za-z0-9_]{20,}|gl(?:pat|rt|dt|ptt)-[A-Za-z0-9_.-]{16,}",
+    r"sk-(?:ant|proj|svcacct)-[A-Za-z0-9_-]{16,}",
+    r"\<sk-(?:(?:admin|or|live|test)-[A-Za-z0-9_-]{16,}|[A-Za-z0-9]{20,}[A-Za-z0-9_-]*)",
     r"\<(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{10,}",
-    r"\<(?:xox[a-z]|xapp)-[A-Za-z0-9-]{10,}",
-    r"\<(?:AKIA|ASIA)[A-Z0-9]{16}",
-    r"\<(?:AIza[A-Za-z0-9_-]{30,}|ya29\.[A-Za-z0-9_.-]{20,})",
+    r"(?:xox[a-z]|xapp)-[0-9][A-Za-z0-9-]{9,}|\<xox[a-z]-[A-Za-z0-9-]{10,}",
+    r"AKIA[A-Z0-9]{16}|\<ASIA[A-Z0-9]{16}",
+    r"\<AIza[A-Za-z0-9_-]{30,}|ya29\.[A-Za-z0-9_.-]{20,}|GOCSPX-[A-Za-z0-9_-]{20,}",
     r"\<(?:npm|hf|ntn|secret|shpat|dop_v1|lin_api)_[A-Za-z0-9]{30,}",
     r"\<(?:pypi-[A-Za-z0-9_-]{40,}|SG\.[A-Za-z0-9_-]{16,}\.[A-Za-z0-9_-]{16,})",
-    r"\<eyJ[A-Za-z0-9_-]{6,}\.[A-Za-z0-9_-]{3,}\.[A-Za-z0-9_-]*",
+    r"eyJ[A-Za-z0-9_-]{6,}\.[A-Za-z0-9_-]{3,}\.[A-Za-z0-9_-]*",
     r"hooks\.slack\.com/services/([A-Za-z0-9/]{16,})",
-    r"(?i:authorization)\x22?: *\x22?(?i:bearer|basic|token) +([A-Za-z0-9_.~+/=-]+)",
+    r#"(?i:authorization)\\*"?: *\\*"?(?i:bearer|basic|token) +([A-Za-z0-9_.~+/=-]+)"#,
     r"\<(?i:bearer) +([A-Za-z0-9_.~+/=-]{16,})",
-    r"[a-z]://[^\s/:@]*:([^\s/@]+)@",
-    r"(?i:password|passwd|secret|[_?&-]token|api[_-]?key|access[_-]?key)=[\x22']?([^\s&;\x22'$][^\s&;\x22']*)",
-    r"(?i:password|secret|(?:access|refresh|auth)_?token|api[_-]?key)\x22: *\x22([^\x22]+)\x22",
+    // The password in a URL. With a digit first and a slash in it, it would be a port and a path.
+    r"[a-z]://[^\s/:@]*:([^\s/]+|[^\s/0-9][^\s@]*)@",
+    // A secret that is given a name in code, a command, JSON or YAML.
+    r#"NAME(?:\\*")? *[=:] *\\*"([^"$][^"]*?)\\*""#,
+    r"NAME'? *[=:] *'([^'$][^']*)'",
+    r#"NAME=([^\s&;"'$][^\s&;"']*)"#,
+    r#"(?m:^)[ \t]*[A-Za-z_-]*NAME: +([^\s"'$]\S*)[ \t]*(?:\r|(?m:$))"#,
 ];
+const NAME: &str =
+    "(?i-u:password|passwd|;pwd|secret|[_?&-]token|(?:access|auth|refresh)token|api[_-]?key|access[_-]?key)";
 
-/// ASCII word boundaries and classes keep the search on the fast engine for any text.
-static TOKENS: LazyLock<Option<Regex>> =
-    LazyLock::new(|| Regex::new_many(&SHAPES.map(|shape| shape.replace(r"\<", r"(?-u:\b)"))).ok());
+static TOKENS: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    // An ASCII boundary keeps the search on the fast engine for any text.
+    let shapes: Vec<String> =
+        SHAPES.iter().map(|shape| shape.replace(r"\<", r"(?-u:\b)").replace("NAME", NAME)).collect();
+    Regex::new_many(&shapes).ok()
+});
 
 #[derive(Clone)]
 pub struct Redactor {
@@ -72,9 +81,16 @@ impl Writer {
             Kind::Object => self.object(json, paths, secret),
             Kind::Array => {
                 self.text.push('[');
+                let mut is_announced = false;
                 for (index, item) in json.items().enumerate() {
                     self.text.push_str(if index == 0 { "" } else { "," });
-                    self.value(item, paths, secret);
+                    self.value(item, paths, secret || is_announced);
+                    // `["--password", "…"]`, or a header as a pair.
+                    let announces = |word: Cow<str>| {
+                        (word.starts_with('-') && !word.contains('=') && is_secret_key(&word))
+                            || word.eq_ignore_ascii_case("authorization")
+                    };
+                    is_announced = self.automatic && item.as_str().is_some_and(announces);
                 }
                 self.text.push(']');
             }

@@ -16,6 +16,7 @@ fn every_page_is_listed_and_sorted_under_either_protocol() {
     let listed = catalog(&dir, "", "plain").exits(0);
     assert_eq!(strings(&listed.json()["tools"], "name"), ["delete_project", "get_status", "run_case"]);
     assert_eq!(catalog(&dir, "", "stateless").exits(0).out, listed.out);
+    assert_eq!(catalog(&dir, "", "blank").exits(0).out, listed.out);
     for _ in 0..2 {
         catalog(&dir, "-o tools.json", "plain").exits(0);
     }

@@ -14,10 +14,10 @@ fn category(tool: Value) -> String {
 fn the_action_decides_in_any_spelling() {
     let expected = [
         ("financial", "create_refund stripe.payments.create sendMoney top_up_balance"),
-        ("destructive", "drop-table find_and_delete mcp__get__deleteUser FLUSHALL"),
+        ("destructive", "drop-table find_and_delete mcp__get__deleteUser FLUSHALL view_delete deletefile"),
         ("execute", "run_case stop_execution browser_click executeSQL"),
         ("write", "record_test_outcome set_status slack_post_message"),
-        ("other", "frobnicate"),
+        ("other", "frobnicate installation"),
         (
             "read",
             "get_execution_status checkCodeExecStatus list_refunds mcp__deploy__get_logs wait_for_run_to_complete",

@@ -135,3 +135,12 @@ fn markdown_holds_hostile_names_as_text_and_fits_a_comment() {
     );
     assert_eq!(page.matches("```").count(), 2 * page.matches("```json\n").count());
 }
+
+#[test]
+fn edits_to_patterns_that_match_anywhere_are_settled() {
+    let deny = |pattern: &str| json!({ "deny_if": when("x", "regex", json!(pattern)) });
+    let keys = "AKIA[0-9A-Z]{16}|ghp_[A-Za-z0-9]{36}";
+    assert_eq!(verdict(deny(&format!("{keys}|sk-[A-Za-z0-9]{{48}}")), deny(keys)), "wider");
+    assert_eq!(verdict(deny(r"(?i)\bdrop.{0,40}table"), deny(r"(?i)\b(drop|delete).{0,80}table")), "narrower");
+    assert_eq!(verdict(deny(r"\Ba"), deny("a")), "narrower");
+}

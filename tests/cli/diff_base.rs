@@ -68,3 +68,19 @@ fn a_missing_revision_says_how_to_get_it() {
     dir.git("commit -q --allow-empty -m second").git("clone -q --depth 1 --no-local . shallow");
     dir.run_in("shallow", "diff --base origin/main").exits(2).says("git fetch").says("fetch-depth: 0");
 }
+
+#[test]
+fn a_change_cannot_escape_by_taking_its_policy_out_of_the_configuration() {
+    let dir = repository();
+    dir.write(".policy.toml", "[[server]]\npolicy = \"custom.json\"")
+        .json("custom.json", &policy(json!({})))
+        .write("iam/policy.json", "{}");
+    dir.git("add .").git("commit -qm custom").git("branch -f main");
+    dir.write(".policy.toml", "exclude = [\"b\", \"iam\"]")
+        .json("custom.json", &policy(runner()))
+        .json("b/policy.json", &policy(json!({})));
+    assert_eq!(
+        diff(&dir, ""),
+        ("mixed".to_owned(), ["custom.json", "custom.json", "b/policy.json"].map(String::from).into())
+    );
+}

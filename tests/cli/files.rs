@@ -123,3 +123,12 @@ fn a_write_that_fails_half_way_leaves_the_file_whole() {
         assert_eq!(dir.path("").read_dir().unwrap().count() + dir.path("traces").read_dir().unwrap().count(), 3);
     }
 }
+
+#[test]
+fn a_rule_that_stops_looking_fails_even_if_what_it_found_is_ignored() {
+    let names: Vec<String> = (0..20_010).map(|number| format!("t*{number}")).collect();
+    let dir = Dir::new();
+    dir.json("policy.json", &json!({ "version": "1", "default": "deny", "hide": names, "tools": { "get_a": {} } }));
+    dir.write(".policy.toml", "[[ignore]]\nrule = \"wildcard-name\"\nreason = \"Literal.\"");
+    dir.run("lint").exits(1).says("stopped after 20,000");
+}

@@ -201,3 +201,43 @@ fn a_trace_out_of_order_is_sorted_and_keeps_its_keys() {
     ]);
     insta::assert_snapshot!(Dir::new().lines("t.jsonl", lines).run("import t.jsonl").exits(0).out);
 }
+
+#[test]
+fn no_part_of_a_named_secret_is_left_in_a_text() {
+    let texts = json!([
+        "postgres://u:p@HUSH@h/db",
+        "postgres://u:ab/HUSH@h/db",
+        "DB_PASSWORD=\"one HUSH\"",
+        "password = 'HUSH'",
+        "a: 1\ndb_password: HUSH\n",
+        "{\\\"password\\\": \\\"HUSH\\\"}",
+        "Server=x;Pwd=HUSH;",
+        format!("%3Dghp_{}", "HUSH".repeat(9)),
+        ["--password", "HUSH"],
+    ]);
+    let plain =
+        json!(["https://host:8080/@me", "reset my password: it is lost", "TOKEN=$FROM_ENV", ["password", "email"]]);
+    let ran = Dir::new()
+        .lines("a.log", json!([call(1, "t", json!({ "texts": texts, "plain": plain }))]))
+        .run("import a.log --redact args.emial");
+    assert!(!ran.out.contains("HUSH") && ran.json()["args"]["plain"] == plain, "{}", ran.out);
+    ran.says("No call has `args.emial`");
+}
+
+#[test]
+fn no_call_is_lost_to_its_wrapping_or_its_arguments() {
+    let wrapped = json!({ "time": "2026-01-05T06:00:00Z", "message": format!("got {}", call(1, "quoted", json!({}))) });
+    let repeated = r#"2026/01/05 09:00:00 +0200 {"id":2,"method":"tools/call","params":{"name":"twice","arguments":{"x":1,"x":2}}}"#;
+    let lines = parse_lines(
+        &Dir::new()
+            .write("a.log", format!("{repeated}\n{wrapped}\n"))
+            .run("import a.log")
+            .exits(0)
+            .says("repeat a key")
+            .out,
+    );
+    assert_eq!(
+        [&lines[0]["tool"], &lines[1]["at"], &lines[1]["args_recorded"]],
+        [&json!("quoted"), &json!("2026-01-05T07:00:00Z"), &json!(false)]
+    );
+}

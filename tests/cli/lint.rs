@@ -151,3 +151,27 @@ fn a_snapshot_accepts_the_present_findings_and_shows_those_that_come_and_go() {
     dir.write("policy.json", "{").run("lint --snapshot lint.snap --update").exits(1);
     dir.run("lint --snapshot other.policy.json --update").exits(2).says("not a snapshot");
 }
+
+#[test]
+fn a_bypass_is_found_past_other_rules_and_in_the_spelling_that_they_ask_for() {
+    let (over, exactly) = (when("amount", "gte", json!(100)), when("amount", "regex", json!("^100")));
+    let money = json!({ "require": when("amount", "regex", json!(r"^\d+\.\d\d$")), "deny_if": over });
+    for (rules, shown) in [(money, "\"100.00\""), (json!({ "deny_if": [over[0], exactly[0]] }), "\"101\"")] {
+        Dir::with_tools(json!({ "get_a": rules })).run("lint").exits(1).says("deny-bypass").says(shown);
+    }
+    Dir::with_tools(json!({ "get_a": { "require": when("amount", "gte", json!(1)), "deny_if": over } }))
+        .run("lint")
+        .exits(0);
+}
+
+#[test]
+fn a_rule_that_guards_the_wrong_thing_is_no_guard() {
+    assert_eq!(
+        Dir::with_tools(json!({ "get_a": { "deny_if": when("paths[0]", "eq", json!("x")) } })).rules(),
+        ["unknown-argument"]
+    );
+    assert_eq!(
+        Dir::with_tools(json!({ "create_refund": { "require": when("retries", "lte", json!(3)) } })).rules(),
+        ["financial-without-cap"]
+    );
+}

@@ -191,7 +191,7 @@ fn without_a_valid_policy_and_a_log_of_its_own_no_server_starts() {
     start(&format!("record -o {LOG}")).says("another recorder");
     #[cfg(unix)]
     {
-        std::fs::remove_file(dir.path(LOG)).unwrap();
+        std::fs::rename(dir.write("copy", dir.read(LOG)).path("copy"), dir.path(LOG)).unwrap();
         assert!(first.call("get_status", json!({})).line().contains("cannot be written"));
     }
     first.finish();

@@ -121,3 +121,13 @@ fn update_keeps_an_array_an_array_and_writes_nothing_beside_a_malformed_file() {
     dir.run("test traces/a.json --update").exits(0);
     assert_eq!(strings(&serde_json::from_str(&dir.read("traces/a.json")).unwrap(), "expect"), ["allow", "deny"]);
 }
+
+#[test]
+fn the_summary_names_a_policy_that_no_trace_was_replayed_under() {
+    let dir = Dir::with_tools(runner());
+    dir.write("traces/a.jsonl", GOOD)
+        .json("other/policy.json", &policy(runner()))
+        .run("test")
+        .exits(0)
+        .says("under `other/policy.json`");
+}

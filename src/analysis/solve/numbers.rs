@@ -30,6 +30,7 @@ pub fn find(literals: &[Literal], solver: &mut Solver) -> Answer<Option<Value>> 
     let neighbours = successors(Some(low), |number| Some(number.next_up())).take(tries);
     for number in run(1.0)
         .chain(run(-1.0).skip(1))
+        .chain([plainest + 0.5, plainest - 0.5])
         .chain(decimals)
         .chain(neighbours)
         .filter(|number| (low..=high).contains(number))

@@ -1,6 +1,6 @@
 //! A string that matches some patterns and substrings, and not others.
 
-use regex_syntax::hir::{Class, Hir, HirKind, Look};
+use regex_syntax::hir::{Class, Dot, Hir, HirKind, Look};
 
 use super::{Literal, Solver, product, values};
 use crate::analysis::{Answer, Unknown};
@@ -20,7 +20,7 @@ pub fn find(literals: &[Literal], solver: &mut Solver) -> Answer<Option<String>>
     let hirs = |literals: &[Literal]| literals.iter().filter_map(|literal| hir(literal.test)).collect::<Vec<_>>();
     let size = |literal: &Literal| if let Test::Regex(pattern) = literal.test { pattern.size() } else { 1 };
     let size = languages.iter().map(size).sum::<usize>();
-    solver.spend(4 * size).map_err(|_| Unknown::Patterns)?;
+    solver.spend(300 * languages.len() + 4 * size).map_err(|_| Unknown::Patterns)?;
 
     // A guess is quicker than a search, and reads better than the shortest string.
     let matching = hirs(&wanted);
@@ -48,16 +48,48 @@ pub fn find(literals: &[Literal], solver: &mut Solver) -> Answer<Option<String>>
         return known.clone();
     }
     let mut avoided = hirs(&unwanted);
-    if !excluded.is_empty() {
-        let any = Hir::alternation(excluded.iter().map(|text| Hir::literal(text.as_bytes())).collect());
-        avoided.push(Hir::concat(vec![Hir::look(Look::Start), any, Hir::look(Look::End)]));
-    }
-    let found = solver
-        .spend(2000 + 20 * size)
-        .and_then(|()| product::search(&matching, avoided, solver))
-        .map_err(|_| Unknown::Patterns);
+    let found = solver.spend(2000 + 20 * size).and_then(|()| {
+        if let Some(settled) = aligned(&matching, &avoided, literals, solver)? {
+            return Ok(settled);
+        }
+        if !excluded.is_empty() {
+            let any = Hir::alternation(excluded.iter().map(|text| Hir::literal(text.as_bytes())).collect());
+            avoided.push(Hir::concat(vec![Hir::look(Look::Start), any, Hir::look(Look::End)]));
+        }
+        product::search(&matching, avoided, solver)
+    });
+    let found = found.map_err(|_| Unknown::Patterns);
     solver.strings.insert(key, found.clone());
     found
+}
+
+/// Compares a wanted pattern with the avoided ones from the same starting place, which settles most edits to a pattern.
+/// Looking for matches anywhere is what makes automata blow up, as on `drop.{0,40}table`. None if this does not settle it.
+fn aligned(
+    matching: &[Hir],
+    avoided: &[Hir],
+    literals: &[Literal],
+    solver: &mut Solver,
+) -> Answer<Option<Option<String>>> {
+    for wanted in matching.iter().take(if avoided.is_empty() { 0 } else { 4 }) {
+        let mut is_covered = true;
+        // An anchor or a word boundary sees one character back at most.
+        for before in [Hir::empty(), Hir::dot(Dot::AnyChar)] {
+            let placed = |hir: Hir| Hir::concat(vec![Hir::look(Look::Start), before.clone(), hir]);
+            let escaping =
+                product::search(&[placed(wanted.clone())], vec![placed(Hir::alternation(avoided.to_vec()))], solver)?;
+            let Some(text) = escaping else { continue };
+            if values::accepts(literals, Some(&Value::Text(text.clone())), solver)? {
+                return Ok(Some(Some(text)));
+            }
+            is_covered = false;
+            break;
+        }
+        if is_covered {
+            return Ok(Some(None));
+        }
+    }
+    Ok(None)
 }
 
 /// A number that breaks a bound, as the string that gets past it.

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use super::{Literal, Solver, numbers, strings};
 use crate::analysis::{Answer, Unknown};
 use crate::model::{Test, Value};
-use crate::syntax::{Kind, MAX_DEPTH};
+use crate::syntax::{Build, Kind, MAX_DEPTH};
 
 /// A value, or `None` for a missing argument.
 type Slot = Option<Value>;
@@ -17,7 +17,7 @@ pub fn arguments(literals: &[Literal], solver: &mut Solver) -> Answer<Option<Val
     if literals.iter().any(|literal| literal.keys.len() > MAX_DEPTH / 2) {
         return Err(Unknown::Depth);
     }
-    Ok(members(literals, solver)?.map(Value::Object))
+    Ok(members(literals, solver)?.map(Value::object))
 }
 
 pub fn accepts(literals: &[Literal], candidate: Option<&Value>, solver: &mut Solver) -> Answer<bool> {
@@ -45,8 +45,8 @@ fn by_key<'a>(literals: &[Literal<'a>]) -> BTreeMap<&'a String, Vec<Literal<'a>>
 }
 
 /// An object's members do not constrain each other, so one that is impossible settles the matter.
-fn members(literals: &[Literal], solver: &mut Solver) -> Answer<Option<BTreeMap<String, Value>>> {
-    let (mut members, mut unknown) = (BTreeMap::new(), None);
+fn members(literals: &[Literal], solver: &mut Solver) -> Answer<Option<Vec<(String, Value)>>> {
+    let (mut members, mut unknown) = (Vec::new(), None);
     for (key, literals) in by_key(literals) {
         match slot(&literals, solver) {
             Ok(Some(slot)) => members.extend(slot.map(|value| (key.clone(), value))),
@@ -104,7 +104,8 @@ fn spelling(constant: &Value, literals: &[Literal], solver: &mut Solver) -> Answ
     let mut first = constant.clone();
     if let Value::Object(members) = &mut first {
         for (key, literals) in by_key(literals) {
-            let Some(member) = members.get_mut(key) else { continue };
+            let Ok(place) = members.binary_search_by(|(own, _)| own.cmp(key)) else { continue };
+            let member = &mut members[place].1;
             let Some(value) = spelling(member, &literals, solver)? else { return Ok(None) };
             *member = value;
         }
@@ -151,7 +152,7 @@ fn fresh(literals: &[Literal]) -> String {
         for constant in literal.test.constants().iter().chain(part) {
             match constant {
                 Value::Text(text) => taken.extend([text]),
-                Value::Object(members) => taken.extend(members.keys()),
+                Value::Object(members) => taken.extend(members.iter().map(|(key, _)| key)),
                 Value::Array(items) => taken.extend(
                     items.iter().filter_map(|item| if let Value::Text(text) = item { Some(text) } else { None }),
                 ),
@@ -174,8 +175,8 @@ fn array(own: &[Literal]) -> Vec<Value> {
     vec![Value::Array(items), Value::Array(padded)]
 }
 
-fn object(members: BTreeMap<String, Value>, literals: &[Literal]) -> Vec<Value> {
+fn object(members: Vec<(String, Value)>, literals: &[Literal]) -> Vec<Value> {
     let mut padded = members.clone();
-    padded.insert(fresh(literals), Value::Bool(true));
-    vec![Value::Object(members), Value::Object(padded)]
+    padded.push((fresh(literals), Value::Bool(true)));
+    vec![Value::object(members), Value::object(padded)]
 }

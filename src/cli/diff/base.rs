@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::{Inputs, Pair};
-use crate::cli::project::{Project, load_policy};
+use crate::cli::project::{CONFIG, Config, Project, load_policy};
 use crate::cli::work;
 use crate::diagnostic::{Result, fail};
 use crate::diff::git::{self, Base};
@@ -37,10 +37,15 @@ pub fn move_to_top(inputs: &mut Inputs) -> Result<()> {
 pub fn pairs(project: &mut Project, revision: &str, named: &[PathBuf]) -> Result<Vec<Pair>> {
     let base = Base::find(revision)?;
     let before: BTreeSet<PathBuf> = base.files()?.into_iter().collect();
-    let mut wanted = BTreeSet::new();
+    let configs = before
+        .iter()
+        .filter(|path| path.ends_with(CONFIG))
+        .filter_map(|path| Config::parse(files::decode(CONFIG, &base.read(path).ok()??).ok()?.source, path).ok());
+    let (mut then, mut wanted) = (Project::with_configs(configs.collect())?, BTreeSet::new());
     let top = [PathBuf::from(".")];
     for place in if named.is_empty() { &top } else { named } {
-        let found = policies_at(project, place, &before)?;
+        let mut found = policies_at(project, place, &before)?;
+        found.extend(former_policies(&mut then, &base, place, &before, &found)?);
         if found.is_empty() {
             let message = format!(
                 "there is no policy in {}, now or at the merge base, so nothing to check",
@@ -90,6 +95,28 @@ fn policies_at(project: &mut Project, place: &Path, before: &BTreeSet<PathBuf>) 
         }
     }
     Ok(found)
+}
+
+/// The valid policies that only the old configuration finds. A change must not escape review by editing that too.
+fn former_policies(
+    then: &mut Project,
+    base: &Base,
+    place: &Path,
+    before: &BTreeSet<PathBuf>,
+    found: &[PathBuf],
+) -> Result<Vec<PathBuf>> {
+    let (folder, mut former) = (paths::absolute(place), Vec::new());
+    for path in before {
+        let absolute = then.absolute(path);
+        if absolute.starts_with(&folder)
+            && then.is_policy(&absolute)?
+            && !found.contains(path)
+            && old_version(base, path)?.is_ok()
+        {
+            former.push(path.clone());
+        }
+    }
+    Ok(former)
 }
 
 fn old_version(base: &Base, path: &Path) -> Result<Result<Loaded, String>> {

@@ -158,6 +158,7 @@ fn summary(report: &Report, args: &Lint) -> String {
         .map(|level| count(number(level), level.name()));
     let found = match counts.collect::<Vec<_>>().join(", ") {
         found if !found.is_empty() => found,
+        _ if args.snapshot.is_some() && !report.troubles.is_empty() => return String::new(),
         _ if args.snapshot.is_some() => "the findings are those of the snapshot".to_owned(),
         _ => "no findings".to_owned(),
     };

@@ -44,7 +44,10 @@ pub struct Ignore {
 
 impl Config {
     pub fn read(path: &Path) -> Result<Self> {
-        let source = files::read_text(path)?.source;
+        Self::parse(files::read_text(path)?.source, path)
+    }
+
+    pub fn parse(source: Arc<Source>, path: &Path) -> Result<Self> {
         let path = paths::absolute(path);
         let root = path.parent().unwrap_or(&path).to_owned();
         let reader = Reader { source: &source, root: &root };
@@ -91,6 +94,20 @@ impl Config {
     pub fn servers_of<'a>(&'a self, policy: &'a Path) -> impl Iterator<Item = &'a Server> {
         let named = self.servers.iter().filter(move |server| self.names(&server.policies, policy));
         named.chain(self.servers.iter().filter(|server| server.policies.is_empty()))
+    }
+
+    pub fn catalog_of(&self, policy: &Path) -> Result<Option<PathBuf>> {
+        let mut servers = self.servers_of(policy).filter(|server| server.catalog.is_some());
+        let Some(first) = servers.next() else { return Ok(None) };
+        let Some(glob) =
+            servers.filter(|other| other.catalog != first.catalog).find_map(|other| other.policies.first())
+        else {
+            return Ok(first.catalog.clone());
+        };
+        let message = format!("{} is configured with two catalogs", quote(&files::name_of(&self.relative(policy))));
+        Err(Diagnostic::trouble(message, "Narrow one of the two `policy` globs.")
+            .label(&self.source, glob.span, "the second match")
+            .into())
     }
 
     pub fn unmatched(&self, glob: &PathGlob, noun: &str) -> Error {

@@ -22,7 +22,7 @@ use crate::model::Catalog;
 use crate::risk::{Category, Classifier};
 use crate::{files, paths};
 
-const CONFIG: &str = ".policy.toml";
+pub const CONFIG: &str = ".policy.toml";
 pub const POLICY: &str = "policy.json";
 const CATALOG: &str = "tools.json";
 
@@ -46,6 +46,8 @@ pub struct Project {
     here: PathBuf,
     /// From `--config`.
     given: Option<Arc<Config>>,
+    /// By folder. If set, no configuration is read from disk.
+    past: Option<HashMap<PathBuf, Arc<Config>>>,
     nearest: HashMap<PathBuf, Option<Arc<Config>>>,
     catalogs: HashMap<PathBuf, Result<Arc<Catalog>>>,
     /// The policies that each configured glob matches, by the configuration and the glob's place in it.
@@ -88,7 +90,13 @@ impl Project {
     pub fn open(config: Option<&Path>) -> Result<Self> {
         let given = config.map(Config::read).transpose()?.map(Arc::new);
         let (nearest, catalogs, matches) = Default::default();
-        Ok(Self { here: paths::here(), given, nearest, catalogs, matches })
+        Ok(Self { here: paths::here(), given, past: None, nearest, catalogs, matches })
+    }
+
+    /// A project as it once was: its only configurations are these.
+    pub fn with_configs(configs: Vec<Config>) -> Result<Self> {
+        let past = configs.into_iter().map(|config| (config.root.clone(), Arc::new(config))).collect();
+        Ok(Self { past: Some(past), ..Self::open(None)? })
     }
 
     /// As `paths::absolute`, without asking the system each time.
@@ -109,6 +117,9 @@ impl Project {
     }
 
     fn nearest(&mut self, folder: &Path) -> Result<Option<Arc<Config>>> {
+        if let Some(past) = &self.past {
+            return Ok(folder.ancestors().find_map(|folder| past.get(folder)).cloned());
+        }
         if let Some(known) = self.nearest.get(folder) {
             return Ok(known.clone());
         }
@@ -143,9 +154,7 @@ impl Project {
     /// The configured catalog of a policy, or else the one beside it.
     pub fn catalog_path(&mut self, policy: &Path) -> Result<Option<PathBuf>> {
         let absolute = self.absolute(policy);
-        let configured = self
-            .config_of(&absolute)?
-            .and_then(|config| config.servers_of(&absolute).find_map(|server| server.catalog.clone()));
+        let configured = self.config_of(&absolute)?.map(|config| config.catalog_of(&absolute)).transpose()?.flatten();
         let beside = || {
             let path =
                 policy.with_file_name(paths::from_bytes(&[prefix_of(policy, POLICY)?, CATALOG.as_bytes()].concat()));

@@ -115,7 +115,7 @@ impl Project {
         let nearest = |project: &Self| project.nearest_policy(absolute.parent()?);
         self.configured_policy(trace)?.or_else(|| nearest(self)).ok_or_else(|| {
             let name = files::name_of(trace);
-            let help = "Put a `policy.json` in its folder or above, pass `--policy`, or set `policy` and `traces` under `[[server]]` in .policy.toml.";
+            let help = "Put a `policy.json` in its folder or above, or set `policy` and `traces` under `[[server]]` in .policy.toml. `policy test` also takes `--policy`.";
             Diagnostic::trouble(format!("there is no policy for {}", quote(&name)), help).in_file(&name).into()
         })
     }

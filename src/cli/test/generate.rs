@@ -101,9 +101,16 @@ pub fn run(project: &mut Project, args: &Test, plan: &Plan, runs: &[Run], report
             let Some(path) = names.into_iter().find(|path| old.remove(path) || path.symlink_metadata().is_err()) else {
                 continue;
             };
-            if fs::read_to_string(&path).map_or(true, |present| !present.lines().eq(text.lines())) {
+            let is_current = fs::read_to_string(&path).ok().map(|present| present.lines().eq(text.lines()));
+            if is_current != Some(true) {
                 files::write(&path, text.as_bytes())?;
             }
+            let name = quote(&files::name_of(&path));
+            report.notes.push(match is_current {
+                None => format!("Wrote {name}."),
+                Some(false) => format!("Rewrote {name}, since the policy or the other traces have changed."),
+                Some(true) => format!("Kept {name}."),
+            });
             written.push(files::name_of(&path));
         }
         for path in old {
@@ -111,7 +118,6 @@ pub fn run(project: &mut Project, args: &Test, plan: &Plan, runs: &[Run], report
             report.notes.push(format!("Removed {}, which is no longer needed.", quote(&files::name_of(&path))));
         }
     }
-    report.notes.extend(written.iter().map(|name| format!("Wrote {}.", quote(name))));
     report.summary = match written.len() {
         0 => "The present traces leave no mutant and no goal open, so there is nothing to generate.".to_owned(),
         _ => format!(

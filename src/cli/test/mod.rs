@@ -14,6 +14,7 @@ use super::args::Test;
 use super::output::Terminal;
 use super::project::Project;
 use crate::diagnostic::{Diagnostic, Result, Severity, fail};
+use crate::files;
 use crate::replay::{Failure, Tally};
 use crate::report::{self, Checked, Report, UNCONFIRMED};
 use crate::source::words::{count, grouped, list};
@@ -57,12 +58,15 @@ fn check(args: &Test, config: Option<&Path>, report: &mut Report, inputs: &mut V
     if total.checked() == 0 && !args.generate {
         report.summary.clear();
         let help = "Add `\"expect\": \"allow\"` or `\"deny\"` to the calls, or write in the present decisions with `--update`.";
-        return fail(
-            format!("none of the {} has an expectation, so nothing was checked", count(total.unchecked, "call")),
-            help,
-        );
+        return fail("no call has an expectation, so nothing was checked", help);
     }
 
+    if args.paths.is_empty() && args.policy.is_none() {
+        let mut untested = project.policies_in(Path::new(".")).unwrap_or_default();
+        untested.retain(|path| !plan.has_tried(&project.absolute(path)));
+        let names = list(untested.iter().map(|path| files::name_of(path)), "or");
+        report.notes.extend((!untested.is_empty()).then(|| format!("No trace was replayed under {names}.")));
+    }
     if wants_coverage {
         measure::coverage(args, &plan, &runs, report, inputs)?;
     }

@@ -79,6 +79,11 @@ impl Plan {
         Ok(plan)
     }
 
+    /// `policy` is absolute.
+    pub fn has_tried(&self, policy: &Path) -> bool {
+        self.tried.contains_key(policy)
+    }
+
     fn load(
         &mut self,
         project: &mut Project,

@@ -1,7 +1,7 @@
 use super::prelude::*;
 use crate::analysis::{Answer, Solver, Step};
 use crate::engine::Engine;
-use crate::model::{ArgPath, Decision, Entry, Keyword, Outcome};
+use crate::model::{ArgPath, Decision, Entry, Keyword, Number, Outcome, Value};
 use crate::syntax::JsonBuf;
 use crate::trace::Draft;
 
@@ -71,18 +71,30 @@ fn bypass(
         .flat_map(|rules| &rules.require)
         .fold(denied.clone(), |formula, entry| formula.all(&entry.conditions));
     let others = entry.conditions.iter().filter(|condition| condition.path != *path).cloned();
-    for formula in [required, denied] {
-        let Some(number) = formula.solve(solver)?.and_then(|args| Some(path.find(args.view())?.build())) else {
+    let with =
+        |value| others.clone().chain([Condition { path: path.clone(), test: Test::Eq(value) }]).collect::<Vec<_>>();
+    let Some(args) = required.solve(solver)?.map_or_else(|| denied.solve(solver), |args| Ok(Some(args)))? else {
+        return Ok(None);
+    };
+    let nearest = path.find(args.view()).and_then(|number| number.as_f64()).unwrap_or_default();
+    // Another rule may stop the nearest amount by chance, or ask for the spelling of money.
+    for amount in [nearest, nearest + 1.0, nearest - 1.0, nearest * 10.0].map(Number::new) {
+        let as_number = with(Value::Number(amount));
+        if !denied.clone().all(&as_number).is_possible(solver)? {
             continue;
-        };
-        let same: Vec<Condition> =
-            others.clone().chain([Condition { path: path.clone(), test: Test::Eq(number) }]).collect();
-        let Some(args) = Formula::first_call(facts.policy, tool.index).all(&same).no_number(path).solve(solver)? else {
-            continue;
-        };
-        if Engine::new(facts.policy).decide(&Step::new(tool.name, args.clone()).call(), Outcome::Ok) == Decision::Allow
+        }
+        for text in
+            [amount.plain(), format!("{:.2}", amount.get())].into_iter().filter(|text| text.parse() == Ok(amount.get()))
         {
-            return Ok(Some(args));
+            let as_text = with(Value::Text(text));
+            let passing = Formula::first_call(facts.policy, tool.index).all(&as_text).no_number(path).solve(solver)?;
+            let is_allowed = |args: &JsonBuf| {
+                Engine::new(facts.policy).decide(&Step::new(tool.name, args.clone()).call(), Outcome::Ok)
+                    == Decision::Allow
+            };
+            if passing.as_ref().is_some_and(is_allowed) {
+                return Ok(passing);
+            }
         }
     }
     Ok(None)

@@ -1,5 +1,5 @@
 use super::prelude::*;
-use crate::risk::is_amount;
+use crate::risk::{is_amount, may_be_amount};
 
 pub const RULE: Rule = Rule {
     name: "financial-without-cap",
@@ -24,13 +24,16 @@ pub const RULE: Rule = Rule {
 fn check(facts: &Facts) -> Vec<Diagnostic> {
     let guarded = facts.callable(Category::Financial).filter(|tool| tool.has_argument_rule || facts.is_limited(tool));
     let finding = |tool: &ToolFacts| {
-        let path = format!("args.{}", amount_in_catalog(tool).unwrap_or("amount"));
+        let known = amount_in_catalog(tool);
+        let path = format!("args.{}", known.unwrap_or("amount"));
         let cap = snippet("require", &json!([{ "conditions": [{ "path": path, "op": "lte", "value": 100 }] }]));
-        facts.risk(
-            tool,
-            "with no cap on the amount",
-            &format!("Bound each call with `{cap}`, or each day with `increment_from`."),
-        )
+        let help = match known {
+            None if tool.entry.is_some_and(|entry| !entry.arguments().is_empty()) => {
+                "Its catalog entry shows no amount. Bound the argument that decides the sum; if none does, accept this with an `[[ignore]]`.".to_owned()
+            }
+            _ => format!("Bound each call with `{cap}`, or each day with `increment_from`."),
+        };
+        facts.risk(tool, "with no cap on the amount", &help)
     };
     guarded.filter(|tool| tool.weights().next().is_none() && !is_capped(facts, tool)).map(finding).collect()
 }
@@ -42,7 +45,9 @@ fn amount_in_catalog<'a>(tool: &ToolFacts<'a>) -> Option<&'a str> {
 fn is_capped(facts: &Facts, tool: &ToolFacts) -> bool {
     tool.conditions().any(|(_, _, Condition { path, test })| {
         let named = path.keys().iter().any(|key| is_amount(key));
-        let compared = matches!(test, Test::Compare(..)) && amount_in_catalog(tool).is_none();
+        let compared = matches!(test, Test::Compare(..))
+            && amount_in_catalog(tool).is_none()
+            && path.keys().last().is_some_and(|key| may_be_amount(key));
         let huge = Formula::passing(tool.rules).amount(path, Range::at_least(i64::MAX.into()));
         (named || compared) && facts.ask(|solver| huge.is_possible(solver)) != Some(true)
     })

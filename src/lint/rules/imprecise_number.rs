@@ -1,4 +1,5 @@
 use super::prelude::*;
+use crate::lint::facts::MOST_FINDINGS;
 use crate::syntax::Json;
 
 pub const RULE: Rule = Rule {
@@ -34,8 +35,7 @@ fn check(facts: &Facts) -> Vec<Diagnostic> {
 }
 
 fn collect<'a>(json: Json<'a>, numbers: &mut Vec<(Json<'a>, String)>) {
-    const MOST: usize = 20_000;
-    if numbers.len() == MOST
+    if numbers.len() > MOST_FINDINGS
         || !json.raw().as_bytes().split(|byte| !byte.is_ascii_digit()).any(|run| run.len() >= DIGITS)
     {
         return;

@@ -33,7 +33,12 @@ fn check(facts: &Facts) -> Vec<Diagnostic> {
             let actual = kinds.iter().find(|kind| **kind != Kind::Null).unwrap_or(&Kind::Null).described();
             let operator = test.map_or("increment_from", Test::operator);
             let message = format!("{} is {actual}, but `{operator}` here needs {needed}", quote(&path.to_string()));
-            let help = "Use `regex` or `in` for a string, `lt` to `gte` for a number, and `contains` for a list.";
+            let help = match test {
+                Some(Test::Eq(Value::Array(_)) | Test::Neq(Value::Array(_))) => {
+                    "To compare with each of several values, use `in` or `not_in`."
+                }
+                _ => "Use `regex` or `in` for a string, `lt` to `gte` for a number, and `contains` for a list.",
+            };
             findings.push(facts.finding(&place, Some(tool.name), message, "the catalog gives another type").help(help));
         }
     }

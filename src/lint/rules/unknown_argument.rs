@@ -6,7 +6,7 @@ pub const RULE: Rule = Rule {
     name: "unknown-argument",
     group: Group::Mistakes,
     level: Severity::Warning,
-    finds: "A path names an argument that the tool's input schema does not have.",
+    finds: "A path names an argument that the tool's input schema does not have, or holds an index or a wildcard.",
     why: "The argument is always missing, so a `deny_if` on it never denies and a `require` on it denies every \
           call. A schema without `properties` says nothing, and is not held against a path.",
     bad: r#""read_file": {
@@ -25,12 +25,25 @@ pub const RULE: Rule = Rule {
 
 fn check(facts: &Facts) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
-    for (tool, entry) in facts.ruled().filter_map(|(tool, _)| Some((tool, tool.entry?))) {
+    for (tool, _) in facts.ruled() {
         let mut seen = foldhash::HashSet::default();
         let paths =
             tool.conditions().map(|(place, _, condition)| (place.key("path"), &condition.path)).chain(tool.weights());
         for (place, path) in paths.filter(|(_, path)| seen.insert(*path)) {
-            let Lookup::Missing { depth, known } = entry.lookup(path.keys()) else { continue };
+            let (depth, known) = match tool.entry.map_or(Lookup::Open, |entry| entry.lookup(path.keys())) {
+                Lookup::Missing { depth, known } => (depth, known),
+                Lookup::Open if path.keys().iter().any(|key| is_index(key)) => {
+                    let message = format!(
+                        "{} of {} has an index or a wildcard, and a path takes neither",
+                        quote(&path.to_string()),
+                        quote(tool.name)
+                    );
+                    let help = "A path descends through objects only. Test a list as a whole, with `contains` or `eq`.";
+                    findings.push(facts.finding(&place, Some(tool.name), message, "always missing").help(help));
+                    continue;
+                }
+                _ => continue,
+            };
             let parent =
                 ["args"].into_iter().chain(path.keys()[..depth].iter().map(|key| &**key)).collect::<Vec<_>>().join(".");
             let help = match near_miss(&path.keys()[depth], known.iter().copied()) {
@@ -45,4 +58,10 @@ fn check(facts: &Facts) -> Vec<Diagnostic> {
         }
     }
     findings
+}
+
+/// `*`, `paths[0]`, `paths[]` or `paths[*]`, but not `filter[name]`, which some servers have as a key.
+fn is_index(key: &str) -> bool {
+    let inside = key.strip_suffix(']').and_then(|rest| rest.rsplit_once('['));
+    key == "*" || inside.is_some_and(|(_, index)| index == "*" || index.bytes().all(|byte| byte.is_ascii_digit()))
 }

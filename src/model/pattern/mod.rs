@@ -3,15 +3,17 @@
 mod class;
 mod parse;
 
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
 
 use foldhash::HashMap;
 use regex_automata::meta::Regex;
-use regex_automata::nfa::thompson::WhichCaptures;
+use regex_automata::nfa::thompson::pikevm::PikeVM;
+use regex_automata::nfa::thompson::{Compiler, WhichCaptures};
 use regex_syntax::hir::{Hir, HirKind, Look};
 
 /// The most that one pattern may compile to, in steps: about one for a character or a range, times its repeats.
-pub const MAX_SIZE: usize = 200_000;
+pub const MAX_SIZE: usize = 1_000_000;
 /// The most that the distinct patterns of one policy may compile to together.
 pub const MAX_TOTAL_SIZE: usize = 4_000_000;
 
@@ -32,6 +34,7 @@ struct Translated {
     tree: parse::Tree,
     /// Compiled on first use: most runs match few of a large policy's patterns.
     regex: OnceLock<Option<Regex>>,
+    uses: AtomicUsize,
 }
 
 /// Policies in one repository repeat their patterns, and a diff reads each twice.
@@ -48,6 +51,7 @@ impl Pattern {
             source: source.to_owned(),
             tree: parse::parse(source)?,
             regex: OnceLock::new(),
+            uses: AtomicUsize::new(0),
         }));
         let mut known = known();
         if known.len() >= KEPT {
@@ -82,6 +86,16 @@ impl Pattern {
     pub fn is_match(&self, text: &str) -> bool {
         if let Some(answer) = self.plainly(text.as_bytes()) {
             return answer;
+        }
+        // The analysis asks each of a large policy's patterns about a few short texts, which is not worth keeping an engine for.
+        const FEW: usize = 8;
+        if self.0.regex.get().is_none()
+            && self.size() < 100
+            && text.len() < 100
+            && self.0.uses.fetch_add(1, Ordering::Relaxed) < FEW
+        {
+            let brief = Compiler::new().build_from_hir(self.hir()).and_then(PikeVM::new_from_nfa);
+            return brief.is_ok_and(|engine| engine.is_match(&mut engine.create_cache(), text));
         }
         // Building fails only on size, which the parser has bounded far below the engine's own limits.
         let config = || {

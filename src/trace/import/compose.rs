@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::{Calls, Found, Importer};
 use crate::diagnostic::{Result, fail};
 use crate::engine::Engine;
-use crate::model::{Call, Decision, Instant, Outcome, Policy};
+use crate::model::{ArgPath, Call, Decision, Instant, Outcome, Policy};
 use crate::source::words::{count, list, quote};
 use crate::syntax::{Json, JsonBuf};
 use crate::trace::redact::Redactor;
@@ -28,6 +28,10 @@ pub struct Composed {
 
 pub fn compose(Importer { mut calls, .. }: Importer, options: &Options) -> Result<Composed> {
     let mut found = choose(std::mem::take(&mut calls.found), options.server)?;
+    let mut notes = unheeded(&found, options);
+    for call in &mut found {
+        call.args.take_if(|args| storable(args.view()).inspect_err(|reason| calls.caveat(reason)).is_err());
+    }
     let untimed = found.iter().filter(|call| call.at.is_none()).count();
     // A call without a time stays behind the one before it.
     let mut clock = found.iter().find_map(|call| call.at).filter(|at| at.0 >= 0);
@@ -43,12 +47,10 @@ pub fn compose(Importer { mut calls, .. }: Importer, options: &Options) -> Resul
     let mut engines = options.policy.map(|policy| (policy, Engine::new(policy), Engine::new(policy)));
     let (mut text, mut replaced, mut lines) = (String::new(), 0, 0);
     for call in &found {
-        let redacted =
-            call.args.as_ref().map(|args| storable(args.view()).map(|()| options.redactor.apply(args.view())));
-        let Ok(redacted) = redacted.transpose().map_err(|reason| calls.caveat(reason)) else { continue };
+        let redacted = call.args.as_ref().map(|args| options.redactor.apply(args.view()));
         let kept = |key| call.line.as_ref().and_then(|line| line.view().get(key));
-        let (name, grant) = (kept("name").and_then(Json::as_str), kept("grant").and_then(Json::as_str));
-        let meta = kept("meta").map(|meta| options.redactor.apply(meta).0);
+        let [name, meta] = ["name", "meta"].map(|key| kept(key).map(|value| options.redactor.apply(value).0));
+        let (name, grant) = (name.as_ref().and_then(|name| name.view().as_str()), kept("grant").and_then(Json::as_str));
         let draft = Draft {
             name: name.as_deref(),
             at: call.at.map(Time::At),
@@ -75,9 +77,9 @@ pub fn compose(Importer { mut calls, .. }: Importer, options: &Options) -> Resul
         .skipped
         .iter()
         .map(|(reason, (times, place))| format!("Skipped {}, first at {place}: {reason}.", count(times, "item")));
-    let mut notes: Vec<String> = skipped
-        .chain(calls.caveats.iter().map(|(text, times)| format!("For {}, {text}.", count(times, "call"))))
-        .collect();
+    notes.extend(
+        skipped.chain(calls.caveats.iter().map(|(text, times)| format!("For {}, {text}.", count(times, "call")))),
+    );
     if lines == 0 {
         notes.push("A call is a `tools/call` request with a tool's name.".to_owned());
         return fail("the logs hold no tool call", notes.join("\n"));
@@ -97,6 +99,21 @@ pub fn compose(Importer { mut calls, .. }: Importer, options: &Options) -> Resul
     notes
         .extend((replaced > 0).then(|| format!("Redacted {}; `--no-redact` keeps secrets.", count(replaced, "value"))));
     Ok(Composed { text, calls: lines, notes })
+}
+
+/// The options that had no effect, which the user would otherwise rely on.
+fn unheeded(found: &[Found], options: &Options) -> Vec<String> {
+    let matches = |path: &ArgPath| {
+        let only = Redactor { automatic: false, paths: vec![path.clone()] };
+        found.iter().filter_map(|call| call.args.as_ref()).any(|args| only.apply(args.view()).1 > 0)
+    };
+    let paths = options.redactor.paths.iter().filter(|path| !matches(path));
+    let server = options.server.filter(|_| found.iter().all(|call| call.server.is_none()));
+    let server = server.map(|_| "The logs name no server, so `--server` had no effect.".to_owned());
+    paths
+        .map(|path| format!("No call has {}, so nothing was redacted there.", quote(&path.to_string())))
+        .chain(server)
+        .collect()
 }
 
 fn choose(mut found: Vec<Found>, wanted: Option<&str>) -> Result<Vec<Found>> {

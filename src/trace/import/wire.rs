@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::{Calls, Found, time_in};
 use crate::model::{Instant, Outcome};
-use crate::syntax::{Json, Kind};
+use crate::syntax::{Json, JsonBuf, Scanner};
 use crate::trace::pairing::{self, Answer, Pairing, Side};
 
 /// What a log says about a message.
@@ -24,12 +24,26 @@ fn is_message(value: Json) -> bool {
     has("jsonrpc") || (has("method") && has("params")) || (has("id") && (has("result") || has("error")) && !has("tool"))
 }
 
+/// The message in a string, perhaps after some words.
+fn unquoted(value: Json) -> Option<JsonBuf> {
+    let text = value.as_str().filter(|text| text.contains("\"jsonrpc\""))?;
+    Scanner::default().prefix(&text, text.find('{')?, |_, _| {}).ok().map(JsonBuf::from)
+}
+
 impl Wire {
     pub fn read(&mut self, prefix: &str, value: Json, calls: &mut Calls) -> bool {
         let mut envelope = Envelope::from_prefix(prefix);
+        let quoted: Vec<JsonBuf> =
+            value.members().filter(|_| !is_message(value)).filter_map(|member| unquoted(member.value)).collect();
         let mut messages: Vec<Json> = value.items().chain([value]).filter(|item| is_message(*item)).collect();
         if messages.is_empty() && value.get("tool").is_none() {
-            messages.extend(value.members().map(|member| member.value).filter(|inner| inner.get("jsonrpc").is_some()));
+            messages.extend(
+                value
+                    .members()
+                    .map(|member| member.value)
+                    .chain(quoted.iter().map(JsonBuf::view))
+                    .filter(|inner| inner.get("jsonrpc").is_some()),
+            );
             envelope.at =
                 envelope.at.or_else(|| ["timestamp", "time", "ts", "at"].iter().find_map(|key| time_in(value, key)));
         }
@@ -61,7 +75,7 @@ pub fn follow(pairing: &mut Pairing<usize>, message: Json, envelope: &Envelope, 
 fn add(message: Json, envelope: &Envelope, calls: &mut Calls) -> Option<usize> {
     let has_id = pairing::id_of(message).ok_or("the call has no id, so a server would not run it");
     let (tool, args) = has_id.and(pairing::tool_call(message)).map_err(|reason| calls.skip(reason)).ok()?;
-    let is_cut = envelope.sender.is_some() && args.kind() == Kind::Object && args.raw().contains(" chars truncated]");
+    let is_cut = envelope.sender.is_some() && args.raw().contains(" chars truncated]");
     if is_cut {
         calls.caveat("the log cut the arguments short, so they are left out");
     }
@@ -78,19 +92,30 @@ fn add(message: Json, envelope: &Envelope, calls: &mut Calls) -> Option<usize> {
 
 impl Envelope {
     fn from_prefix(prefix: &str) -> Self {
-        let words: Vec<&str> = prefix.split([' ', '\t', '[', ']']).filter(|word| !word.is_empty()).take(8).collect();
-        let time = |text: &str| Instant::parse(text.trim_end_matches([':', ',']));
-        let dated =
-            words.iter().position(|word| word.starts_with(|c: char| c.is_ascii_digit()) && time(word).is_some());
-        let at =
-            dated.and_then(|index| time(&words[index..words.len().min(index + 2)].join(" ")).or(time(words[index])));
+        let at = time_among(prefix);
         let Some((head, tail)) = prefix.split_once("Message from ") else { return Self { at, ..Self::default() } };
         let tags = head.split('[').skip(1).filter_map(|part| Some(part.split_once(']')?.0));
-        let mut names = tags.filter(|tag| !matches!(*tag, "info" | "debug" | "warn" | "error") && time(tag).is_none());
+        let mut names =
+            tags.filter(|tag| !matches!(*tag, "info" | "debug" | "warn" | "error") && time_among(tag).is_none());
         Self {
             server: names.next().map(str::to_owned),
             at,
             sender: Some(if tail.starts_with("client") { Side::Client } else { Side::Server }),
         }
     }
+}
+
+/// The first time in a prefix. Its date, hour and offset may be separate words.
+fn time_among(text: &str) -> Option<Instant> {
+    let words: Vec<&str> =
+        text.split([' ', '\t', '[', ']', '=', '"']).filter(|word| !word.is_empty()).take(12).collect();
+    let time = |text: String| Instant::parse(text.replace('/', "-").trim_end_matches([':', ',']));
+    let start = words
+        .iter()
+        .position(|word| word.len() >= 10 && word.contains(['-', '/']) && time((*word).to_owned()).is_some())?;
+    let word = |index: usize| words.get(start + index).copied().unwrap_or_default();
+    let spellings =
+        [format!("{} {}{}", word(0), word(1), word(2)), format!("{} {}", word(0), word(1)), word(0).to_owned()];
+    let has_offset = word(2).starts_with(['+', '-']);
+    spellings.into_iter().skip((!has_offset).into()).find_map(time)
 }
