@@ -17,7 +17,7 @@ pub use rule::{Group, Rule};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::load::{self, Damage, Loaded};
 use crate::model::{Policy, Tool};
-use crate::risk::Classifier;
+use crate::risk::{self, Classifier};
 use crate::source::Source;
 use crate::source::words::{grouped, visible};
 use crate::syntax::Pointer;
@@ -51,6 +51,8 @@ pub struct Linted {
     pub valid: bool,
     /// The numbers of the ignores that matched.
     pub ignores_used: Vec<usize>,
+    /// The configured categories that match a tool, by their globs.
+    pub categories_used: Vec<String>,
 }
 
 pub fn lint(source: &Arc<Source>, settings: &Settings) -> Linted {
@@ -115,9 +117,7 @@ fn run_rules(loaded: &Loaded, damage: &Damage, settings: &Settings, is_moot: imp
         facts.made.set(0);
         for finding in own {
             let covers = |ignore: &&Ignore| {
-                let names = |glob: &GlobMatcher| {
-                    finding.tool.as_ref().is_some_and(|tool| glob.glob().glob() == tool || glob.is_match(tool))
-                };
+                let names = |glob| finding.tool.as_ref().is_some_and(|tool| risk::names(glob, tool));
                 ignore.rule == rule.name && ignore.tool.is_none_or(names)
             };
             let before = ignores_used.len();
@@ -145,7 +145,15 @@ fn run_rules(loaded: &Loaded, damage: &Damage, settings: &Settings, is_moot: imp
         .map(|(_, finding, _)| finding)
         .collect();
     findings.sort_by_key(Diagnostic::offset);
-    Linted { findings, valid: true, ignores_used }
+    Linted { findings, valid: true, ignores_used, categories_used: categories_used(&loaded.policy, settings) }
+}
+
+fn categories_used(policy: &Policy, settings: &Settings) -> Vec<String> {
+    let Classifier { catalog, overrides } = settings.classifier;
+    let offered = catalog.into_iter().flat_map(|catalog| catalog.tools()).map(|tool| &tool.name);
+    let tools = policy.tools.iter().map(|tool| &tool.name).chain(&policy.hide).chain(offered);
+    let used = overrides.iter().filter(|(glob, _)| tools.clone().any(|tool| risk::names(glob, tool)));
+    used.map(|(glob, _)| glob.glob().glob().to_owned()).collect()
 }
 
 /// What makes a finding the same one after lines have moved and lists have been reordered.

@@ -67,15 +67,18 @@ pub struct Classifier<'a> {
     pub overrides: &'a [(GlobMatcher, Category)],
 }
 
+/// A tool's name may itself look like a glob.
+pub fn names(glob: &GlobMatcher, tool: &str) -> bool {
+    glob.glob().glob() == tool || glob.is_match(tool)
+}
+
 impl<'a> Classifier<'a> {
     pub fn entry(&self, name: &str) -> Option<&'a CatalogTool> {
         self.catalog?.get(name)
     }
 
     pub fn classify(&self, name: &str) -> Classification {
-        if let Some((glob, category)) =
-            self.overrides.iter().find(|(glob, _)| glob.glob().glob() == name || glob.is_match(name))
-        {
+        if let Some((glob, category)) = self.overrides.iter().find(|(glob, _)| names(glob, name)) {
             let reason = format!("the configuration sets {}", quote(glob.glob().glob()));
             return Classification { category: *category, reason, guessed: false };
         }

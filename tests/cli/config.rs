@@ -42,6 +42,17 @@ fn each_server_has_its_own_catalog_categories_and_traces() {
 }
 
 #[test]
+fn a_category_that_matches_no_tool_is_named_once_all_its_policies_were_seen() {
+    let dir = two_servers();
+    let notes = |command| dir.run(command).json()["notes"].take();
+    assert_eq!(notes("lint --format json"), json!([]));
+    dir.write(".policy.toml", TWO_SERVERS.replace("get_*", "gte_*"));
+    dir.run("lint").exits(0).says("No tool matches `gte_*`, under `categories` in `.policy.toml`");
+    dir.json("policies/ci2.json", &policy(json!({ "get_status": {} })));
+    assert_eq!(notes("lint policies/ci.json --format json"), json!([]));
+}
+
+#[test]
 fn a_glob_that_matches_nothing_and_a_trace_with_two_policies_are_errors() {
     let dir = two_servers();
     dir.json("policies/ci2.json", &policy(json!({}))).run("test").exits(2).says("more than one policy");

@@ -1,7 +1,7 @@
 //! `policy lint`.
 
-mod ignores;
 mod snapshot;
+mod unused;
 
 use std::path::{Path, PathBuf};
 
@@ -97,7 +97,8 @@ fn check(
         patch.push_str(own);
         report.files.push(Checked { name, tally: None });
     }
-    let stale = ignores::stale(&mut project, &outcomes)?;
+    report.notes.extend(unused::categories(&mut project, &outcomes)?);
+    let stale = unused::ignores(&mut project, &outcomes)?;
     match &args.snapshot {
         Some(file) => snapshot::compare(file, args.update, outcomes, stale, report),
         None => {

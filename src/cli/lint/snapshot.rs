@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::Outcome;
-use super::ignores::Stale;
+use super::unused::Stale;
 use crate::diagnostic::{Diagnostic, Result, Severity, fail};
 use crate::files::{self, Text};
 use crate::lint::snapshot::{GONE, Snapshot};
