@@ -89,17 +89,29 @@ impl Fault {
     }
 }
 
-/// What other languages, word processors and merges leave in a file.
+/// What other languages' habits leave in JSON.
 fn foreign_habit(rest: &str) -> Option<(&'static str, &'static str)> {
     let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| rest.starts_with(prefix));
     Some(if starts(&["//", "/*", "#"]) {
         ("JSON does not allow comments", "Remove the comment.")
-    } else if starts(&["<<<<<<<", "=======", ">>>>>>>"]) {
-        ("the file holds an unresolved merge conflict", "Finish the merge.")
+    } else if starts(&["NaN", "Infinity"]) {
+        ("JSON has neither `NaN` nor `Infinity`", "Write a finite number.")
     } else if starts(&["'", "“", "”", "„", "‘", "’"]) {
         ("JSON needs straight double quotes", "Replace this quote and its partner with `\"`.")
+    } else {
+        return debris(rest);
+    })
+}
+
+/// What merges and pasting leave in a file of any format: the cause and the mend, if `rest` starts with it.
+pub fn debris(rest: &str) -> Option<(&'static str, &'static str)> {
+    let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| rest.starts_with(prefix));
+    Some(if starts(&["<<<<<<<", "=======", ">>>>>>>"]) {
+        ("the file holds an unresolved merge conflict", "Finish the merge.")
+    } else if starts(&["```", "~~~"]) {
+        ("the file holds a Markdown code fence", "Remove both lines of the fence.")
     } else if starts(&["\u{a0}", "\u{202f}", "\u{3000}", "\u{200b}", "\u{feff}"]) {
-        ("JSON does not allow this invisible character or no-break space", "Replace it with a plain space.")
+        ("this is an invisible character or a no-break space", "Replace it with a plain space.")
     } else {
         return None;
     })

@@ -12,6 +12,6 @@ mod laws;
 mod scan;
 
 pub use document::{Document, Pointer};
-pub use fault::{Fault, FaultKind};
+pub use fault::{Fault, FaultKind, debris};
 pub use json::{Build, Json, JsonBuf, Kind, Member};
 pub use scan::{MAX_DEPTH, Scanner};

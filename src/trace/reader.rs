@@ -10,7 +10,7 @@ use crate::model::Instant;
 use crate::source::encoding::{self, Decoder, Encoding};
 use crate::source::words::quote;
 use crate::source::{Position, Span, line_start};
-use crate::syntax::{Fault, FaultKind, Json, Scanner};
+use crate::syntax::{Fault, FaultKind, Json, Scanner, debris};
 
 /// The most that one call, or one comment line, may hold.
 pub const CALL_LIMIT: usize = 64 * MIB;
@@ -142,6 +142,9 @@ impl<R: Read> Reader<R> {
 
     fn stray(&self, text: &str, at: usize) -> Flaw {
         let span = Fault { kind: FaultKind::Value, at }.span(text);
+        if let Some((cause, help)) = text.get(at..).and_then(debris) {
+            return Flaw(span, cause.to_owned(), help.to_owned());
+        }
         let (cause, help) = match (span.of(text), self.array) {
             ("]", Array::AfterComma) => {
                 ("JSON does not allow a trailing comma".to_owned(), "Remove the comma after the last call.")
@@ -150,9 +153,6 @@ impl<R: Read> Reader<R> {
                 ("a comma stands between calls".to_owned(), "Remove it, or put all the calls in `[` and `]`.")
             }
             (_, Array::AfterCall) => ("expected `,` or `]` after a call".to_owned(), "Add the comma."),
-            ("<" | "=" | ">", _) => {
-                ("expected a call, found what looks like a merge conflict".to_owned(), "Finish the merge.")
-            }
             (found, _) => (
                 format!("expected a call, found {}", quote(found)),
                 "A call is `{\"tool\": \"…\"}`. `policy import` converts a log.",

@@ -51,6 +51,19 @@ fn a_trace_may_be_laid_out_and_spelt_in_several_ways() {
 }
 
 #[test]
+fn what_a_paste_or_a_merge_leaves_is_named_in_every_kind_of_file() {
+    let forms = [("```\n", "code fence"), ("<<<<<<< HEAD\n", "merge conflict"), ("\u{a0}", "no-break space")];
+    for (start, cause) in forms {
+        for name in ["policy.json", "tools.json", ".policy.toml", "traces/a.jsonl"] {
+            let dir = Dir::with_tools(runner());
+            dir.json("tools.json", &json!([{ "name": "get_status" }])).write(".policy.toml", "exclude = []\n");
+            dir.lines("traces/a.jsonl", json!([{ "tool": "get_status", "expect": "allow" }]));
+            dir.write(name, format!("{start}{}", dir.read(name))).run("test").exits(2).says(cause).says(name);
+        }
+    }
+}
+
+#[test]
 fn another_encoding_is_an_error_and_not_a_misreading() {
     let dir = Dir::with_tools(runner());
     dir.write("traces/a.jsonl", b"{\"tool\":\"caf\xe9\",\"expect\":\"deny\"}\n")

@@ -32,6 +32,7 @@ fn what_is_not_json_gets_its_own_cause() {
     let cases = [
         ("", "empty"),
         ("{\"version\": \"1\",}", "trailing comma"),
+        ("{\"version\": NaN}", "neither `NaN` nor `Infinity`"),
         ("// note\n{}", "comments"),
         ("{\"version\": \"1", "cut short"),
         ("{} 😀", "😀"),

@@ -14,6 +14,7 @@ use crate::model::Keyword;
 use crate::risk::Category;
 use crate::source::words::{near_miss, quote, suggest};
 use crate::source::{Source, Span};
+use crate::syntax::debris;
 use crate::{files, paths};
 
 pub struct Config {
@@ -54,11 +55,12 @@ impl Config {
         // TOML has no lone CR, and a line feed keeps every offset.
         let text = if source.text.contains('\n') { source.text.clone() } else { source.text.replace('\r', "\n") };
         let table = DeTable::parse(&text).map_err(|error| {
-            reader.error(
-                error.span().unwrap_or_default(),
-                error.message(),
-                "Mend the TOML. Text goes in straight quotes, and paths take `/`.",
-            )
+            let place = error.span().unwrap_or_default();
+            let line = text.get(..place.start).and_then(|before| before.rfind('\n')).map_or(0, |end| end + 1);
+            let known = [line, place.start].into_iter().find_map(|at| text.get(at..).and_then(debris));
+            let general = "Mend the TOML. Text goes in straight quotes, and paths take `/`.";
+            let (cause, help) = known.unwrap_or((error.message(), general));
+            reader.error(place, cause, help)
         })?;
         let top = Spanned::new(table.span(), DeValue::Table(table.into_inner()));
         let [exclude, levels, servers, ignores] =
