@@ -78,6 +78,18 @@ fn past_the_budget_the_verdict_is_unknown_and_fails_the_gate() {
     dir.run("diff old.json new.json --fail-on wider").exits(1).says("unknown").says("budget");
 }
 
+#[test]
+fn a_pattern_too_long_to_try_is_unknown_and_the_other_tools_are_still_decided() {
+    let huge = json!({ "require": when("x", "regex", json!("[a-z]{1000}".repeat(300))) });
+    let dir = Dir::new();
+    dir.json("old.json", &policy(json!({}))).json("new.json", &policy(json!({ "a": huge, "b": {} })));
+    let report = dir.run("diff old.json new.json --format json").exits(0).json();
+    let direction = |tool: &str| {
+        report["changes"].as_array().unwrap().iter().find(|change| change["tool"] == tool).unwrap()["direction"].clone()
+    };
+    assert_eq!([direction("a"), direction("b")], ["unknown", "wider"]);
+}
+
 fn changed() -> Dir {
     let dir = Dir::new();
     let old = json!({ "get_a": {}, "run_case": runner()["run_case"], "create_refund": { "require": when("amount", "lte", json!(100)) } });

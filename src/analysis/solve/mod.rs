@@ -44,8 +44,10 @@ impl Solver {
     }
 
     pub fn spend(&mut self, steps: usize) -> Answer<()> {
-        self.left = self.left.saturating_sub(steps as u64);
-        self.left_in_all = self.left_in_all.saturating_sub(steps as u64);
+        // Work that is refused is not done, so it does not count against the questions to come.
+        let steps = self.left.min(steps as u64);
+        self.left -= steps;
+        self.left_in_all = self.left_in_all.saturating_sub(steps);
         if self.left == 0 || self.left_in_all == 0 { Err(Unknown::Budget) } else { Ok(()) }
     }
 }

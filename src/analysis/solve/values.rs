@@ -26,7 +26,9 @@ pub fn accepts(literals: &[Literal], candidate: Option<&Value>, solver: &mut Sol
     let size = json.map_or(0, |json| json.raw().len());
     solver.spend(8 + size / 4)?;
     for literal in literals {
-        solver.spend(2 + size / 16)?;
+        // At worst a match tries each step of the pattern on each character. On a short text that never adds up to much.
+        let steps = if let Test::Regex(pattern) = literal.test { pattern.size() } else { 0 };
+        solver.spend(2 + size / 16 + size.saturating_sub(256).saturating_mul(steps) / 128)?;
         if literal.test.holds(json.and_then(|json| json.path(literal.keys))) != literal.wanted {
             return Ok(false);
         }
