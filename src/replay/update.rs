@@ -71,7 +71,8 @@ impl<'a> Update<'a> {
         }
         match (expect, decision.denial()) {
             (Some(Expect::Deny(Some(rule))), Some(denial)) => {
-                if mismatch != Some(Mismatch::Message) {
+                // A wrong message is reported only after the rule has matched, or where there is none.
+                if mismatch != Some(Mismatch::Message) || line.rule().is_none() {
                     set("rule", Some(rule.into()));
                 }
                 let told = self.policy.message(denial);

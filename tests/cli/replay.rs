@@ -111,6 +111,14 @@ fn update_changes_only_what_differs_and_splits_a_repeat() {
 }
 
 #[test]
+fn one_update_settles_a_line_with_both_a_wrong_message_and_a_doubtful_name() {
+    let dir = Dir::with_tools(runner());
+    dir.lines("traces/a.jsonl", json!([{ "tool": "run_cas", "expect": "deny", "message": "old" }]));
+    dir.run("test --update").exits(0).says("did you mean `run_case`?");
+    dir.run("test --update").exits(0).says("Nothing to update");
+}
+
+#[test]
 fn update_keeps_an_array_an_array_and_writes_nothing_beside_a_malformed_file() {
     let dir = Dir::with_tools(runner());
     let before = dir
