@@ -55,7 +55,9 @@ pub fn trace(bytes: &[u8]) {
     let failed = replay(&loaded, bytes, bytes.len() + 1);
     assert_eq!(replay(&loaded, bytes, 7), failed);
     let mut update = Update::new(Subject { loaded: &loaded, catalog: None });
-    let updated: String = Reader::new("trace", bytes).flatten().map(|batch| update.rewrite(&batch)).collect();
+    // The mark keeps the encoding from being guessed anew.
+    let mut updated = "\u{feff}".to_owned();
+    updated.extend(Reader::new("trace", bytes).flatten().map(|batch| update.rewrite(&batch)));
     assert!(failed.is_none() || replay(&loaded, updated.as_bytes(), 1000) == Some(0));
 }
 
