@@ -94,3 +94,18 @@ fn where_the_chunks_end_and_how_the_file_is_encoded_make_no_difference() {
         assert_eq!(read(&wide, usize::MAX / 2), whole);
     });
 }
+
+#[test]
+fn only_a_comment_may_end_inside_a_character_wherever_the_chunks_end() {
+    let cases: [(&[u8], bool); 4] = [
+        (b"{\"tool\":\"t\"}\n  # \xE2\x82", true),
+        (b"{\"tool\":\"t\"} # \xE2\x82", true),
+        (b"[{\"tool\":\"t\"}\n# \xE2\x82", false),
+        (b"# a\n{\"tool\":\"\xE2\x82", false),
+    ];
+    for (bytes, opens) in cases {
+        for chunk in 1..=bytes.len() + 1 {
+            assert_eq!(read(bytes, chunk).ok().map(|calls| calls.len()), opens.then_some(1), "{bytes:?} by {chunk}");
+        }
+    }
+}

@@ -9,7 +9,7 @@ use crate::files::{self, MIB};
 use crate::model::Instant;
 use crate::source::encoding::{self, Decoder, Encoding};
 use crate::source::words::quote;
-use crate::source::{Position, Span, line_start};
+use crate::source::{Position, Span};
 use crate::syntax::{Fault, FaultKind, Json, Scanner, debris};
 
 /// The most that one call, or one comment line, may hold.
@@ -73,13 +73,15 @@ impl<R: Read> Reader<R> {
         let wanted = self.chunk.max(text.len().min((CALL_LIMIT + 1).saturating_sub(text.len())));
         let mut batch = Batch { file: Arc::clone(&self.file), origin: self.origin, text, records: Vec::new() };
         let mut fault = self.decoder.read(wanted, &mut batch.text).err();
-        // A recorder that is killed in mid-write leaves a comment, which may end inside a character.
-        fault.take_if(|fault| {
-            matches!(fault, encoding::Fault::Cut) && batch.text[line_start(&batch.text, usize::MAX)..].starts_with('#')
-        });
         self.done = self.decoder.ended() && fault.is_none();
 
-        let used = self.scan(&batch.text, &mut batch.records).map_err(|flaw| error(&batch, *flaw))?;
+        let mut used = self.scan(&mut batch, 0)?;
+        // A recorder that is killed in mid-write leaves a comment, which may end inside a character.
+        if fault.take_if(|fault| matches!(fault, encoding::Fault::Cut) && batch.text[used..].starts_with('#')).is_some()
+        {
+            self.done = true;
+            used = self.scan(&mut batch, used)?;
+        }
         if let Some(fault) = fault {
             return Err(files::decoding_error(&fault, self.encoding(), &batch.excerpt(Span::at(batch.text.len())).0));
         }
@@ -91,9 +93,13 @@ impl<R: Read> Reader<R> {
         Ok(batch)
     }
 
-    /// Reads the whole calls in `text`, and returns how much of it is dealt with.
-    fn scan(&mut self, text: &str, records: &mut Vec<Record>) -> Result<usize, Box<Flaw>> {
-        let (bytes, mut at) = (text.as_bytes(), 0);
+    /// Reads the whole calls of `batch` from `start` on, and returns how much of its text is dealt with.
+    fn scan(&mut self, batch: &mut Batch, start: usize) -> Result<usize> {
+        self.calls(&batch.text, start, &mut batch.records).map_err(|flaw| error(batch, *flaw))
+    }
+
+    fn calls(&mut self, text: &str, mut at: usize, records: &mut Vec<Record>) -> Result<usize, Box<Flaw>> {
+        let bytes = text.as_bytes();
         while let Some(byte) = bytes.get(at) {
             let last = at + 1 == bytes.len() && !self.done;
             at = match (byte, self.array) {
