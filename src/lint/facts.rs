@@ -187,10 +187,13 @@ impl<'a> Facts<'a> {
         } else {
             "this lets it through".to_owned()
         };
-        let is_discounted = problem.ends_with("no limit") && !tool.free_amounts.is_empty();
-        let aside =
-            if is_discounted { " Its weighted limit does not count while a call can cost less than 1." } else { "" };
-        self.finding(&tool.place(), Some(tool.name), message, &label).help(format!("{help}{aside}{}", tool.caveat()))
+        self.finding(&tool.place(), Some(tool.name), message, &label).help(format!("{help}{}", tool.caveat()))
+    }
+
+    /// As `risk`, for a tool said to have no limit. It may have one that does not count.
+    pub fn unlimited(&self, tool: &ToolFacts, problem: &str, help: &str) -> Diagnostic {
+        let aside = " Its weighted limit does not count while a call can cost less than 1.";
+        self.risk(tool, problem, &format!("{help}{}", if tool.free_amounts.is_empty() { "" } else { aside }))
     }
 }
 

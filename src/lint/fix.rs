@@ -77,7 +77,7 @@ impl Facts<'_> {
     pub fn missing_limits(&self, category: Category, harm: &str) -> Vec<Diagnostic> {
         let finding = |tool: &ToolFacts| {
             if !tool.free_amounts.is_empty() {
-                return self.risk(tool, "with no limit", harm);
+                return self.unlimited(tool, "with no limit", harm);
             }
             let (limit, text) = self.advised_limit(tool);
             self.risk(tool, "with no limit", &format!("{harm} Add {text}.")).fix(self.add_to(tool, "limits", limit))

@@ -13,7 +13,7 @@ use crate::lint::{Group, rules};
 use crate::model::Keyword;
 use crate::risk::Category;
 use crate::source::words::{near_miss, quote, suggest};
-use crate::source::{Source, Span};
+use crate::source::{Source, Span, line_start};
 use crate::syntax::debris;
 use crate::{files, paths};
 
@@ -56,8 +56,9 @@ impl Config {
         let text = if source.text.contains('\n') { source.text.clone() } else { source.text.replace('\r', "\n") };
         let table = DeTable::parse(&text).map_err(|error| {
             let place = error.span().unwrap_or_default();
-            let line = text.get(..place.start).and_then(|before| before.rfind('\n')).map_or(0, |end| end + 1);
-            let known = [line, place.start].into_iter().find_map(|at| text.get(at..).and_then(debris));
+            let known = [line_start(&text, place.start), place.start]
+                .into_iter()
+                .find_map(|at| text.get(at..).and_then(debris));
             let general = "Mend the TOML. Text goes in straight quotes, and paths take `/`.";
             let (cause, help) = known.unwrap_or((error.message(), general));
             reader.error(place, cause, help)

@@ -20,7 +20,7 @@ fn check(facts: &Facts) -> Vec<Diagnostic> {
         let hide = snippet("hide", &json!([shorten(tool.name, 120)]));
         let help =
             format!("One call can delete for good. Move it to `{hide}`, or say with `require` what it may delete.");
-        facts.risk(tool, "with no argument rule and no limit", &help)
+        facts.unlimited(tool, "with no argument rule and no limit", &help)
     };
     unguarded.map(finding).collect()
 }

@@ -23,5 +23,5 @@ fn check(facts: &Facts) -> Vec<Diagnostic> {
     let deny = snippet("deny_if", &json!([{ "conditions": [], "on_deny": "A person must approve this." }]));
     let help =
         format!("An agent can move any sum. Add `{deny}`, or bound the amount with `require` and a daily limit.");
-    unguarded.map(|tool| facts.risk(tool, "with no argument rule and no limit", &help)).collect()
+    unguarded.map(|tool| facts.unlimited(tool, "with no argument rule and no limit", &help)).collect()
 }

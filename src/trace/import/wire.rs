@@ -33,10 +33,10 @@ fn unquoted(value: Json) -> Option<JsonBuf> {
 impl Wire {
     pub fn read(&mut self, prefix: &str, value: Json, calls: &mut Calls) -> bool {
         let mut envelope = Envelope::from_prefix(prefix);
-        let quoted: Vec<JsonBuf> =
-            value.members().filter(|_| !is_message(value)).filter_map(|member| unquoted(member.value)).collect();
+        let quoted: Vec<JsonBuf>;
         let mut messages: Vec<Json> = value.items().chain([value]).filter(|item| is_message(*item)).collect();
         if messages.is_empty() && value.get("tool").is_none() {
+            quoted = value.members().filter_map(|member| unquoted(member.value)).collect();
             messages.extend(
                 value
                     .members()
