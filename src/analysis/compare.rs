@@ -124,17 +124,7 @@ pub fn newly_allowed(
 
 /// Every name once, with `unlisted` standing for all the rest.
 fn tool_names<'a>(policies: [&'a Policy; 2], known: &[&'a str], unlisted: &'a str) -> Vec<&'a str> {
-    let mut names = Vec::new();
-    for policy in policies {
-        names.extend(policy.tools.iter().map(|tool| tool.name.as_str()));
-        names.extend(
-            policy
-                .hide
-                .iter()
-                .map(String::as_str)
-                .filter(|name| *name != "*"),
-        );
-    }
+    let mut names = Vec::from_iter(policies.into_iter().flat_map(Policy::tool_names));
     names.extend(known);
     names.push(unlisted);
     let mut seen = HashSet::default();

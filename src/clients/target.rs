@@ -27,15 +27,13 @@ impl<'a> Target<'a> {
         policy: &Policy,
         catalog: Option<&'a Catalog>,
     ) -> Self {
-        let listed = policy.tools.iter().map(|tool| &tool.name);
-        let hidden = policy.hide.iter().filter(|name| *name != "*");
         let offered = catalog
             .into_iter()
             .flat_map(Catalog::tools)
-            .map(|tool| &tool.name);
+            .map(|tool| tool.name.as_str());
         let mut solver = Solver::thorough();
         let mut granted = BTreeMap::new();
-        for name in listed.chain(hidden).chain(offered) {
+        for name in policy.tool_names().chain(offered) {
             granted.insert(name, access(policy, name, &mut solver));
         }
         let mut tools = BTreeMap::new();
@@ -50,7 +48,7 @@ impl<'a> Target<'a> {
             catalog,
             tools,
             others: access(policy, &names::ANY_LETTER.to_string(), &mut solver),
-            narrowed: granted.into_keys().cloned().collect(),
+            narrowed: granted.into_keys().map(str::to_owned).collect(),
         }
     }
 

@@ -20,18 +20,12 @@ pub struct Selected {
 
 /// The names under `tools` and `hide`, then the rest of the catalog's.
 pub fn known_tools<'a>(policy: &'a Policy, classifier: Classifier<'a>) -> Vec<&'a str> {
-    let listed = policy.tools.iter().map(|tool| tool.name.as_str());
-    let hidden = policy
-        .hide
-        .iter()
-        .map(String::as_str)
-        .filter(|name| *name != "*");
     let offered = classifier
         .catalog
         .iter()
         .flat_map(|catalog| catalog.tools());
-    let mut names: Vec<&str> = listed
-        .chain(hidden)
+    let mut names: Vec<&str> = policy
+        .tool_names()
         .chain(offered.map(|tool| tool.name.as_str()))
         .collect();
     let mut seen = HashSet::default();

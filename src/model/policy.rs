@@ -123,6 +123,13 @@ impl Policy {
         self.names.contains_key(tool)
     }
 
+    /// The names under `tools`, then those under `hide` other than `*`. A name may come twice.
+    pub fn tool_names(&self) -> impl Iterator<Item = &str> {
+        let listed = self.tools.iter().map(|tool| &tool.name);
+        let hidden = self.hide.iter().filter(|name| *name != "*");
+        listed.chain(hidden).map(String::as_str)
+    }
+
     /// A small number that stands for `counter` within this policy.
     pub fn slot(&self, counter: &Counter) -> Option<usize> {
         self.slots.get(counter).copied()

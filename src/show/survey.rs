@@ -66,14 +66,7 @@ pub fn survey(
     classifier: Classifier,
     usage: Option<&Usage>,
 ) -> ShownPolicy {
-    let mut names: BTreeSet<&str> = policy.tools.iter().map(|tool| tool.name.as_str()).collect();
-    names.extend(
-        policy
-            .hide
-            .iter()
-            .map(String::as_str)
-            .filter(|name| *name != "*"),
-    );
+    let mut names: BTreeSet<&str> = policy.tool_names().collect();
     if let Some(catalog) = classifier.catalog {
         names.extend(catalog.tools().iter().map(|tool| tool.name.as_str()));
     }

@@ -92,7 +92,7 @@ impl Trial<'_> {
 
 /// A proof passes over a tool that neither the policy nor a catalog names any more, though it cannot be called.
 fn dropped_tools<'a>(held: &'a Proof, proofs: &[Proof], policy: &Policy) -> Vec<&'a str> {
-    if policy.default == Effect::Allow && !policy.hide.iter().any(|name| name == "*") {
+    if policy.default == Effect::Allow && !policy.hides_all() {
         return Vec::new();
     }
     let checked = || proofs.iter().flat_map(|proof| &proof.tools);
