@@ -2,6 +2,7 @@
 
 mod alphabet;
 mod bounds;
+mod characters;
 mod class;
 #[cfg(test)]
 mod laws;
@@ -9,6 +10,7 @@ mod marks;
 mod matcher;
 mod outline;
 mod parse;
+mod parser;
 mod piece;
 
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
