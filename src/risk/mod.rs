@@ -2,9 +2,11 @@
 
 mod arguments;
 mod category;
+mod clues;
 mod description;
 mod evidence;
 mod exposure;
+mod looks;
 mod name;
 mod prefix;
 mod reach;
@@ -20,10 +22,12 @@ use globset::GlobMatcher;
 
 pub use arguments::{freeform_arguments, has_nothing_to_restrict, is_amount, may_be_amount};
 pub use category::Category;
+pub use clues::Clues;
 use evidence::Evidence;
 pub use exposure::Exposure;
+pub use looks::is_on_disk;
 pub use reach::{Reach, Usage, leads_elsewhere};
-pub use role::{Clues, Database, Role, Shell, System, is_on_disk};
+pub use role::{Database, Role, Shell, System};
 pub use secrets::is_secret_key;
 pub use signals::Signal;
 pub use wording::Wording;
