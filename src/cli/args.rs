@@ -6,11 +6,9 @@ use std::path::PathBuf;
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
 
-use crate::mcp::Server;
 use crate::model::{ArgPath, Call};
 use crate::report::Format;
-use crate::text::diagnostic::{self, Severity};
-use crate::trace::redact::Redactor;
+use crate::text::diagnostic::Severity;
 use crate::trace::step_millis;
 
 /// Lint, test and diff MCP gateway policies
@@ -382,22 +380,13 @@ pub struct Catalog {
 pub struct ServerArgs {
     /// The address of a remote server, which speaks streamable HTTP
     #[arg(long, value_name = "URL", group = "target")]
-    url: Option<String>,
+    pub url: Option<String>,
     /// Send this header to it, such as 'Authorization: Bearer ${TOKEN}'; variables are expanded
     #[arg(long = "header", value_name = "HEADER", conflicts_with = "command")]
-    headers: Vec<String>,
+    pub headers: Vec<String>,
     /// The command that starts the server
     #[arg(last = true, value_name = "SERVER", group = "target")]
-    command: Vec<OsString>,
-}
-
-impl ServerArgs {
-    pub fn resolve(&self) -> diagnostic::Result<Server> {
-        match &self.url {
-            Some(url) => Server::from_url(url, &self.headers),
-            None => Server::from_command(&self.command),
-        }
-    }
+    pub command: Vec<OsString>,
 }
 
 /// In milliseconds.
@@ -416,16 +405,6 @@ pub struct Redaction {
     /// Keep what looks like a secret
     #[arg(long)]
     pub no_redact: bool,
-}
-
-impl Redaction {
-    pub fn redactor(&self) -> diagnostic::Result<Redactor> {
-        if self.no_redact {
-            Ok(Redactor::only(self.redact.clone()))
-        } else {
-            Redactor::automatic(self.redact.clone())
-        }
-    }
 }
 
 fn arg_path(text: &str) -> Result<ArgPath, &'static str> {

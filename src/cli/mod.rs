@@ -11,6 +11,7 @@ mod output;
 mod protected;
 mod record;
 mod reference;
+mod shared_args;
 mod show;
 mod test;
 mod tools;
