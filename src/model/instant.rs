@@ -2,6 +2,12 @@
 
 use std::fmt::{self, Display};
 
+use jiff::civil::{Date, date};
+
+const EPOCH: Date = date(1970, 1, 1);
+/// Of those that `jiff` takes.
+const LAST_WHOLE_DAY: Date = date(9999, 12, 29);
+
 /// Milliseconds since 1970-01-01T00:00:00Z.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Instant(pub i64);
@@ -25,12 +31,13 @@ impl Instant {
             _ => return None,
         };
         let two = |at: usize| decimal(&head[at..at + 2]).map(|number| number as i8);
-        let date = jiff::civil::Date::new(decimal(&head[..4])?, two(5)?, two(8)?).ok()?;
-        let time = jiff::civil::Time::new(two(11)?, two(14)?, two(17)?, 0).ok()?;
-        let timestamp = jiff::tz::Offset::UTC
-            .to_timestamp(date.to_datetime(time))
-            .ok()?;
-        Some(Self(timestamp.as_second() * 1000 + i64::from(millis)))
+        let date = Date::new(decimal(&head[..4])?, two(5)?, two(8)?).ok()?;
+        let [hour, minute, second] = [two(11)?, two(14)?, two(17)?].map(i64::from);
+        if hour > 23 || minute > 59 || second > 59 || date > LAST_WHOLE_DAY {
+            return None;
+        }
+        let seconds = date.duration_since(EPOCH).as_secs() + hour * 3600 + minute * 60 + second;
+        Some(Self(seconds * 1000 + i64::from(millis)))
     }
 
     fn parse_any(text: &str) -> Option<Self> {

@@ -22,6 +22,7 @@ impl Span {
         self.end.saturating_sub(self.start)
     }
 
+    #[inline]
     pub fn of(self, text: &str) -> &str {
         text.get(self.start..self.end).unwrap_or_default()
     }

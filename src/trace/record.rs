@@ -61,30 +61,20 @@ impl CallRecord {
 
     #[inline]
     pub fn set(&mut self, key: Json, value: Json) -> Result<(), Box<Flaw>> {
-        let name = key.as_str().unwrap_or_default();
-        let text = || match value.kind() {
-            Kind::String if value.raw().len() > 2 || name == "name" => Ok(value.span()),
-            Kind::String => flaw(
-                value,
-                format!("`{name}` is empty"),
-                "Give it a value, or remove the key.",
-            ),
-            other => flaw(
-                value,
-                format!("`{name}` must be a string, not {}", other.described()),
-                "Put it in double quotes.",
-            ),
-        };
-        match &*name {
-            "tool" => self.tool = text()?,
-            "grant" => self.grant = text()?,
-            "message" => self.message = text()?,
+        self.set_named(key.as_written().unwrap_or_default(), key, value)
+    }
+
+    fn set_named(&mut self, name: &str, key: Json, value: Json) -> Result<(), Box<Flaw>> {
+        match name {
+            "tool" => self.tool = text(value, name)?,
+            "grant" => self.grant = text(value, name)?,
+            "message" => self.message = text(value, name)?,
             "rule" => {
-                text()?;
+                text(value, name)?;
                 self.rule = pointer(value)?;
             }
             "name" => {
-                text()?;
+                text(value, name)?;
             }
             "meta" => self.meta = value.span(),
             "args" => match value.kind() {
@@ -116,13 +106,20 @@ impl CallRecord {
                     "Write `false`, without quotes.",
                 )?,
             },
-            _ => flaw(
-                key,
-                format!("a call has no key {}", quote(&name)),
-                unknown_key_help(&name),
-            )?,
+            _ => self.set_unknown(key, value)?,
         }
         Ok(())
+    }
+
+    /// It may yet be a known key that is written with escapes.
+    #[cold]
+    fn set_unknown(&mut self, key: Json, value: Json) -> Result<(), Box<Flaw>> {
+        let name = key.as_str().unwrap_or_default();
+        if KEYS.contains(&&*name) {
+            return self.set_named(&name, key, value);
+        }
+        let cause = format!("a call has no key {}", quote(&name));
+        flaw(key, cause, unknown_key_help(&name))
     }
 
     /// Checks the keys against each other, once all are set.
@@ -167,6 +164,29 @@ impl CallRecord {
     }
 }
 
+#[inline]
+fn text(value: Json, name: &str) -> Result<Span, Box<Flaw>> {
+    match value.kind() {
+        Kind::String if value.raw().len() > 2 || name == "name" => Ok(value.span()),
+        _ => Err(no_text(value, name)),
+    }
+}
+
+#[cold]
+fn no_text(value: Json, name: &str) -> Box<Flaw> {
+    let (cause, help) = match value.kind() {
+        Kind::String => (
+            format!("`{name}` is empty"),
+            "Give it a value, or remove the key.",
+        ),
+        other => (
+            format!("`{name}` must be a string, not {}", other.described()),
+            "Put it in double quotes.",
+        ),
+    };
+    Box::new(Flaw::new(value.span(), cause, help))
+}
+
 fn unknown_key_help(key: &str) -> String {
     let synonym = match key {
         "jsonrpc" | "method" | "params" | "id" | "resourceSpans" | "log" | "parentUuid"
@@ -191,6 +211,9 @@ fn unknown_key_help(key: &str) -> String {
 }
 
 fn keyword<K: Keyword>(value: Json, key: &str) -> Result<K, Box<Flaw>> {
+    if let Some(word) = value.as_written().and_then(K::named) {
+        return Ok(word);
+    }
     let text = value.as_str().unwrap_or_default();
     match K::ALL
         .iter()

@@ -19,6 +19,15 @@ struct Quoted {
     has_escape: bool,
 }
 
+impl Quoted {
+    /// One bit, which is the same for strings that are spelt alike.
+    #[inline]
+    fn mark(self, bytes: &[u8]) -> u64 {
+        let first = usize::from(bytes[self.span.start + 1]);
+        1 << ((first + 11 * self.span.len()) % 64)
+    }
+}
+
 #[derive(Default)]
 pub struct Scanner {
     /// The keys of every open object.
@@ -31,6 +40,7 @@ pub struct Scanner {
 type Scanned<T = usize> = Result<T, Fault>;
 
 /// At the end of the text, every fault means that the text is cut short.
+#[cold]
 fn fault<T>(kind: FaultKind, bytes: &[u8], at: usize) -> Scanned<T> {
     Err(Fault {
         kind: if at >= bytes.len() {
@@ -81,7 +91,7 @@ impl Scanner {
         Ok(Json::checked(text, Span::new(start, end)))
     }
 
-    #[inline]
+    #[inline(always)]
     fn value(&mut self, text: &str, at: usize, depth: usize) -> Scanned {
         let bytes = text.as_bytes();
         match bytes.get(at) {
@@ -119,6 +129,7 @@ impl Scanner {
         mut visit: impl FnMut(Span, Span),
     ) -> Scanned {
         let (bytes, first_key) = (text.as_bytes(), self.keys.len());
+        let (mut marks, mut may_repeat) = (0, false);
         let mut at = skip_space(bytes, open + 1);
         while bytes.get(at) != Some(&b'}') {
             if bytes.get(at) != Some(&b'"') {
@@ -131,11 +142,16 @@ impl Scanner {
             }
             let start = skip_space(bytes, colon + 1);
             let end = self.value(text, start, depth)?;
+            let mark = key.mark(bytes);
+            may_repeat |= key.has_escape || marks & mark != 0;
+            marks |= mark;
             self.keys.push(key);
             visit(key.span, Span::new(start, end));
             at = separator(bytes, end, b'}')?;
         }
-        self.note_repeats(text, first_key);
+        if may_repeat {
+            self.note_repeats(text, first_key);
+        }
         self.keys.truncate(first_key);
         Ok(at + 1)
     }
@@ -157,8 +173,7 @@ impl Scanner {
     }
 }
 
-/// Settles the usual object, which has a few keys and no escapes, without allocating.
-#[inline]
+/// Settles an object with a few keys and no escapes, without allocating.
 fn are_plainly_distinct(keys: &[Quoted], text: &str) -> bool {
     const FEW: usize = 16;
     let raw = |key: &Quoted| &text.as_bytes()[key.span.start..key.span.end];
@@ -175,7 +190,7 @@ fn are_plainly_distinct(keys: &[Quoted], text: &str) -> bool {
 }
 
 /// Steps from the end of an item to the next one, or to the closing bracket.
-#[inline]
+#[inline(always)]
 fn separator(bytes: &[u8], end: usize, close: u8) -> Scanned {
     let at = skip_space(bytes, end);
     match bytes.get(at) {
@@ -188,21 +203,25 @@ fn separator(bytes: &[u8], end: usize, close: u8) -> Scanned {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn string(bytes: &[u8], open: usize) -> Scanned<Quoted> {
-    let mut at = open + 1;
-    let mut has_escape = false;
+    let stop = string_stop(bytes, open + 1);
+    let has_escape = bytes.get(stop) != Some(&b'"');
+    let end = if has_escape {
+        rest_of_string(bytes, stop)?
+    } else {
+        stop + 1
+    };
+    let span = Span::new(open, end);
+    Ok(Quoted { span, has_escape })
+}
+
+fn rest_of_string(bytes: &[u8], mut at: usize) -> Scanned {
     loop {
         at = string_stop(bytes, at);
         match bytes.get(at) {
-            Some(b'"') => {
-                let span = Span::new(open, at + 1);
-                return Ok(Quoted { span, has_escape });
-            }
-            Some(b'\\') => {
-                at = escape(bytes, at)?;
-                has_escape = true;
-            }
+            Some(b'"') => return Ok(at + 1),
+            Some(b'\\') => at = escape(bytes, at)?,
             Some(b'\n' | b'\r') => return fault(FaultKind::OpenString, bytes, at),
             _ => return fault(FaultKind::Control, bytes, at),
         }

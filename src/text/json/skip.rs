@@ -2,7 +2,10 @@
 
 #[inline]
 pub fn skip_space(bytes: &[u8], mut at: usize) -> usize {
-    while matches!(bytes.get(at), Some(b' ' | b'\n' | b'\r' | b'\t')) {
+    // No token starts with a byte as low as a space, so compact text takes one comparison.
+    while let Some(byte @ ..=b' ') = bytes.get(at)
+        && matches!(byte, b' ' | b'\n' | b'\r' | b'\t')
+    {
         at += 1;
     }
     at
@@ -12,13 +15,13 @@ pub fn skip_space(bytes: &[u8], mut at: usize) -> usize {
 #[inline]
 pub fn string_stop(bytes: &[u8], mut at: usize) -> usize {
     const ONES: u64 = u64::MAX / 255;
-    // Sets the top bit of the first byte that is below `limit`. Later bytes may be marked wrongly.
-    let below =
-        |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word & (ONES << 7);
     while let Some(chunk) = bytes.get(at..).and_then(<[u8]>::first_chunk) {
         let word = u64::from_le_bytes(*chunk);
-        let hits =
-            below(word, 0x20) | below(word ^ (ONES * 0x22), 1) | below(word ^ (ONES * 0x5c), 1);
+        // Flipping one bit makes a quote the byte right above the control characters.
+        let quote_or_control = (word ^ (ONES * 0x02)).wrapping_sub(ONES * 0x21);
+        let backslash = (word ^ (ONES * 0x5c)).wrapping_sub(ONES);
+        // The first such byte borrows, which sets its top bit. Later bytes may be marked wrongly.
+        let hits = (quote_or_control | backslash) & !word & (ONES << 7);
         if hits != 0 {
             return at + hits.trailing_zeros() as usize / 8;
         }
@@ -45,18 +48,31 @@ fn string_end(bytes: &[u8], open: usize) -> usize {
 /// The offset after the value at `start`, which the scanner must have accepted.
 #[inline]
 pub fn value_end(bytes: &[u8], start: usize) -> usize {
-    let (mut at, mut depth) = (start, 0_usize);
+    let mut at = start;
+    match bytes.get(start) {
+        Some(b'"') => return string_end(bytes, start),
+        Some(b'{' | b'[') => return container_end(bytes, start),
+        _ => {}
+    }
+    while !matches!(bytes.get(at), None | Some(b'}' | b']' | b',' | ..=b' ')) {
+        at += 1;
+    }
+    at
+}
+
+fn container_end(bytes: &[u8], open: usize) -> usize {
+    let (mut at, mut depth) = (open + 1, 1_usize);
     while let Some(byte) = bytes.get(at) {
+        at += 1;
         match byte {
-            b'"' if depth == 0 => return string_end(bytes, at),
-            b'"' => at = string_end(bytes, at) - 1,
+            // Most of an indented file is spaces.
+            b' ' => continue,
+            b'"' => at = string_end(bytes, at - 1),
             b'{' | b'[' => depth += 1,
-            b'}' | b']' if depth == 1 => return at + 1,
-            b'}' | b']' | b',' | b' ' | b'\n' | b'\r' | b'\t' if depth == 0 => return at,
+            b'}' | b']' if depth == 1 => break,
             b'}' | b']' => depth -= 1,
             _ => {}
         }
-        at += 1;
     }
     at
 }

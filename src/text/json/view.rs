@@ -42,6 +42,7 @@ pub struct Member<'a> {
 }
 
 impl<'a> Member<'a> {
+    #[inline]
     pub fn name(self) -> Cow<'a, str> {
         self.key.as_str().unwrap_or_default()
     }
@@ -108,13 +109,19 @@ impl<'a> Json<'a> {
 
     #[inline]
     pub fn as_str(self) -> Option<Cow<'a, str>> {
-        let inner = self.raw.strip_prefix('"')?.strip_suffix('"')?;
+        let inner = self.as_written()?;
         let plain = string_stop(self.raw.as_bytes(), 1) > inner.len();
         Some(if plain {
             Cow::Borrowed(inner)
         } else {
             Cow::Owned(unescape(inner))
         })
+    }
+
+    /// What stands between a string's quotes, with any escapes. To match it against known words is quicker than `as_str`.
+    #[inline]
+    pub fn as_written(self) -> Option<&'a str> {
+        self.raw.strip_prefix('"')?.strip_suffix('"')
     }
 
     /// Nothing, unless this is a list.
@@ -134,8 +141,37 @@ impl<'a> Json<'a> {
     }
 
     pub fn member(self, key: &str) -> Option<Member<'a>> {
-        self.members()
-            .find(|member| member.key.raw.len() >= key.len() + 2 && member.name() == key)
+        if self.kind() != Kind::Object {
+            return None;
+        }
+        // This is the most called function of a replay or an import, so it makes no `Member` for the keys that it passes.
+        let bytes = self.raw.as_bytes();
+        let mut at = skip_space(bytes, 1);
+        while bytes.get(at) == Some(&b'"') {
+            let key_end = value_end(bytes, at);
+            let start = skip_space(bytes, skip_space(bytes, key_end) + 1);
+            let end = value_end(bytes, start);
+            // An escape makes a key longer than what it stands for.
+            if key_end - at >= key.len() + 2 && may_start_alike(bytes[at + 1], key) {
+                let member = Member {
+                    key: self.part(at, key_end)?,
+                    value: self.part(start, end)?,
+                };
+                if member.name() == key {
+                    return Some(member);
+                }
+            }
+            at = skip_space(bytes, skip_space(bytes, end) + 1);
+        }
+        None
+    }
+
+    #[inline]
+    fn part(self, start: usize, end: usize) -> Option<Json<'a>> {
+        Some(Json {
+            raw: self.raw.get(start..end)?,
+            start: self.start + start,
+        })
     }
 
     pub fn get(self, key: &str) -> Option<Json<'a>> {
@@ -162,12 +198,15 @@ impl<'a> Json<'a> {
             }
             let end = value_end(bytes, start);
             at = skip_space(bytes, end) + 1;
-            Some(Json {
-                raw: self.raw.get(start..end)?,
-                start: self.start + start,
-            })
+            self.part(start, end)
         })
     }
+}
+
+/// Whether a string that is written with `first` after its quote can be `text`.
+#[inline]
+fn may_start_alike(first: u8, text: &str) -> bool {
+    first == b'\\' || text.as_bytes().first().is_none_or(|own| *own == first)
 }
 
 /// A lone surrogate reads as U+FFFD, as it does in the gateway.
