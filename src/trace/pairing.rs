@@ -79,6 +79,10 @@ impl<C> Pairing<C> {
         self.waiting.contains_key(id)
     }
 
+    pub fn has_tasks(&self) -> bool {
+        !self.tasks.is_empty()
+    }
+
     /// The call that started a task, until the task's result comes.
     pub fn call_of_task(&self, task: &str) -> Option<&C> {
         self.tasks.get(task)
@@ -153,10 +157,11 @@ impl<C> Pairing<C> {
     pub fn response(&mut self, message: Json, sender: Option<Side>) -> Option<Answered<C>> {
         let id = id_of(message)?;
         let failed = non_null(message.get("error")).is_some();
-        if !failed && message.get("result").is_none() {
+        let result = message.get("result");
+        if !failed && result.is_none() {
             return None;
         }
-        let result = non_null(message.get("result"));
+        let result = non_null(result);
         let waiting = self.waiting.get_mut(&id)?;
         let awaited = waiting.remove(answered_request(waiting, result, sender)?);
         if waiting.is_empty() {

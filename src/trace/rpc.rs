@@ -54,8 +54,14 @@ pub fn id_of(message: Json) -> Option<String> {
 }
 
 pub fn id_key(id: Json) -> Option<String> {
+    /// A whole number of up to this many digits is written as a double would be.
+    const EXACT_DIGITS: usize = 15;
+    let raw = id.raw();
+    let is_plain =
+        (1..=EXACT_DIGITS).contains(&raw.len()) && raw.bytes().all(|byte| byte.is_ascii_digit());
     match id.as_str() {
         Some(text) => Some(format!("\"{text}")),
+        None if is_plain => Some(raw.to_owned()),
         // Adding zero turns -0 into 0.
         None => Some((id.as_f64()? + 0.0).to_string()),
     }

@@ -12,6 +12,9 @@ type Members = Map<String, Value>;
 
 /// The message, with the members that its two ends hold whole. None if it was not cut, or too little is left.
 pub fn remains(text: &str) -> Option<JsonBuf> {
+    if !text.contains(MARK) {
+        return None;
+    }
     let text = text
         .rsplit_once(" { metadata:")
         .map_or(text, |(text, _)| text);

@@ -1,6 +1,7 @@
 //! The JSON values in a log: one to a line, behind a prefix, or printed over many lines.
 
 use super::cut;
+use super::wire::SENDER_MARK;
 use crate::text::Position;
 use crate::text::json::{FaultKind, Json, JsonBuf, Scanner};
 
@@ -61,7 +62,7 @@ impl<'a> LogItems<'a> {
     fn item_at(&mut self, line: &'a str, start: usize) -> Option<LogItem<'a>> {
         let (prefix, text) = line.split_at(start);
         // This comes first, since the two ends of a cut message can join into other, valid JSON.
-        if prefix.contains("Message from ")
+        if prefix.contains(SENDER_MARK)
             && let Some(message) = cut::remains(text)
         {
             return Some(LogItem::Cut { prefix, message });

@@ -10,6 +10,9 @@ use crate::text::json::{Json, JsonBuf, Scanner};
 use crate::trace::pairing::{Answered, Pairing};
 use crate::trace::rpc::{self, Side, ToolCall};
 
+/// What Claude Desktop writes before `client` or `server`.
+pub const SENDER_MARK: &str = "Message from ";
+
 /// What a log says about a message.
 #[derive(Clone, Default)]
 pub struct Envelope {
@@ -107,9 +110,9 @@ pub fn follow(
         if let Some(Answered::Call { call, outcome }) = pairing.response(message, envelope.sender) {
             calls.found[call].outcome = outcome;
         }
-        return follow_task_status(pairing, message.get("result"), calls);
+        return follow_task_status(pairing, message, "result", calls);
     }
-    follow_task_status(pairing, message.get("params"), calls);
+    follow_task_status(pairing, message, "params", calls);
     let mut index = None;
     if rpc::is_tool_call(message) {
         index = pairing.resume(message);
@@ -132,8 +135,13 @@ pub fn follow(
 }
 
 /// A client need not fetch the result of a task that has ended. If it does, that result replaces this outcome.
-fn follow_task_status(pairing: &Pairing<usize>, body: Option<Json>, calls: &mut Calls) {
-    let Some(body) = body else { return };
+fn follow_task_status(pairing: &Pairing<usize>, message: Json, body_key: &str, calls: &mut Calls) {
+    if !pairing.has_tasks() {
+        return;
+    }
+    let Some(body) = message.get(body_key) else {
+        return;
+    };
     let task = body.get("task").unwrap_or(body);
     let outcome = match task.text("status").as_deref() {
         Some("completed") => Outcome::Ok,
@@ -162,12 +170,13 @@ impl Envelope {
     /// Claude Desktop's prefix is `TIME [server] [info] Message from client: `. Others give only a time.
     fn from_prefix(prefix: &str) -> Self {
         let at = time_among(prefix);
-        let Some((head, tail)) = prefix.split_once("Message from ") else {
+        let Some(marker) = memchr::memmem::find(prefix.as_bytes(), SENDER_MARK.as_bytes()) else {
             return Self {
                 at,
                 ..Self::default()
             };
         };
+        let (head, tail) = (&prefix[..marker], &prefix[marker + SENDER_MARK.len()..]);
         let server = head
             .split('[')
             .skip(1)
