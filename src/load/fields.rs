@@ -50,7 +50,8 @@ impl<'a> Reader<'a> {
         let mut fields = Fields::default();
         let mut unknown = Vec::new();
         for member in json.members() {
-            match shape.keys.iter().find(|key| **key == member.name()) {
+            let name = member.name();
+            match shape.keys.iter().find(|key| **key == name) {
                 Some(key) => fields.add(key, member),
                 None => unknown.push(member),
             }

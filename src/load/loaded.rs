@@ -46,9 +46,10 @@ impl Loaded {
 
     /// `finding`, pointing at `place` with a label.
     pub fn locate(&self, finding: Diagnostic, place: Place, label: &str) -> Diagnostic {
+        let pointer = self.pointer(place);
         Diagnostic {
-            pointer: self.pointer(place).to_string(),
-            ..finding.label(&self.document.source, self.span(place), label)
+            pointer: pointer.to_string(),
+            ..finding.label(&self.document.source, self.document.span(&pointer), label)
         }
     }
 }

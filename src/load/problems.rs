@@ -66,7 +66,7 @@ impl<'a> Problems<'a> {
         for problem in &mut self.kept {
             let pointer = self.document.pointer_at(problem.offset());
             if pointer.starts_with("/tools") {
-                problem.tool = pointer.segments().nth(1);
+                problem.tool = pointer.segments().nth(1).map(String::from);
             }
             problem.pointer = pointer.to_string();
         }

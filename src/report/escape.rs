@@ -6,6 +6,9 @@ use crate::text::words::{is_unprintable, visible};
 
 /// Lines for a terminal or a log. Users' text within them must have been made visible.
 pub fn text(text: &str) -> String {
+    if !text.contains("::") && !text.contains("##[") {
+        return text.to_owned();
+    }
     let mut safe = String::with_capacity(text.len());
     for line in text.split_inclusive(['\n', '\r']) {
         // The runner skips spaces, and its comparison skips characters of no width.
@@ -28,7 +31,10 @@ pub fn json(json: &str) -> String {
         if index > 0 {
             safe.push('\n');
         }
-        safe.push_str(&visible(line).replace("##[", "#\\u0023["));
+        safe.push_str(&visible(line));
+    }
+    if safe.contains("##[") {
+        return safe.replace("##[", "#\\u0023[");
     }
     safe
 }

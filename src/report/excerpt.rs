@@ -25,13 +25,16 @@ impl Excerpt {
         let text = &source.text;
         let window =
             |from, to| Span::new(floor_boundary(text, from), floor_boundary(text, to)).of(text);
-        let mut before = lines(window(span.start.saturating_sub(REACH), span.start));
+        let mut before = lines(last_lines(window(
+            span.start.saturating_sub(REACH),
+            span.start,
+        )));
         let inside = lines(window(span.start, span.end.min(span.start + REACH)));
         let is_cut = span.len() > REACH || inside.len() > MOST_LINES;
         let after = if is_cut {
             vec![" …"]
         } else {
-            lines(window(span.end, span.end + REACH))
+            lines(first_lines(window(span.end, span.end + REACH)))
         };
 
         let position = source.position(span.start);
@@ -67,6 +70,21 @@ impl Excerpt {
             position,
         }
     }
+}
+
+/// At least the last three, which saves splitting the rest.
+fn last_lines(text: &str) -> &str {
+    let start = text.rmatch_indices('\n').nth(2).map_or(0, |(at, _)| at + 1);
+    &text[start..]
+}
+
+/// At least the first two.
+fn first_lines(text: &str) -> &str {
+    let end = text
+        .match_indices('\n')
+        .nth(1)
+        .map_or(text.len(), |(at, _)| at);
+    &text[..end]
 }
 
 fn lines(text: &str) -> Vec<&str> {

@@ -53,7 +53,8 @@ pub fn quote(text: &str) -> String {
 }
 
 pub fn json_string(text: &str) -> String {
-    serde_json::Value::from(text).to_string()
+    // Writing a string to memory cannot fail.
+    serde_json::to_string(text).unwrap_or_default()
 }
 
 /// `1234567` as `1,234,567`.

@@ -172,9 +172,11 @@ impl<'a> Schema<'a> {
         for error in self.validator.iter_errors(args) {
             let (mut keys, mut value) = (Vec::new(), args);
             for key in Pointer::escaped(error.instance_path().as_str()).segments() {
-                let Some(member) = value.get(&key) else { break };
+                let Some(member) = value.get(&*key) else {
+                    break;
+                };
                 value = member;
-                keys.push(key);
+                keys.push(key.into_owned());
             }
             if !keys.is_empty() && !places.contains(&keys) {
                 places.push(keys);

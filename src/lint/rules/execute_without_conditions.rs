@@ -25,6 +25,8 @@ pub const RULE: Rule = Rule {
     ..Rule::PLAIN
 };
 
+const HELP: &str = r#"Say what it may run, or where: `"require": [{"conditions": [{"path": "args.…", "op": "in", "value": ["…"]}]}]`."#;
+
 fn check(facts: &Facts) -> Vec<Diagnostic> {
     findings(facts, |tool| {
         !has_nothing_to_restrict(tool.name, tool.entry)
@@ -41,14 +43,9 @@ pub fn spared(facts: &Facts) -> Vec<Diagnostic> {
 }
 
 fn findings(facts: &Facts, is_wanted: fn(&ToolFacts) -> bool) -> Vec<Diagnostic> {
-    let example = snippet(
-        "require",
-        &json!([{ "conditions": [{ "path": "args.…", "op": "in", "value": ["…"] }] }]),
-    );
-    let help = format!("Say what it may run, or where: `{example}`.");
     let bare = facts
         .callable(Category::Execute)
         .filter(|tool| !tool.has_argument_rule && is_wanted(tool));
-    bare.map(|tool| facts.risk(tool, "that takes any arguments", &help))
+    bare.map(|tool| facts.risk(tool, "that takes any arguments", HELP))
         .collect()
 }

@@ -28,6 +28,9 @@ fn check(facts: &Facts) -> Vec<Diagnostic> {
         if facts.has_too_many_findings() {
             break;
         }
+        if !may_have_long_number(json.raw()) {
+            continue;
+        }
         if let Some(rounded) = rounded(json) {
             findings.push(finding(facts, json, &rounded));
         }
@@ -35,17 +38,15 @@ fn check(facts: &Facts) -> Vec<Diagnostic> {
             .members()
             .map(|member| member.value)
             .chain(json.items());
-        let suspects: Vec<Json> = children
-            .filter(|child| has_long_number(child.raw()))
-            .collect();
-        pending.extend(suspects.into_iter().rev());
+        pending.extend(Vec::from_iter(children).into_iter().rev());
     }
     findings
 }
 
-fn has_long_number(text: &str) -> bool {
-    let mut digit_runs = text.as_bytes().split(|byte| !byte.is_ascii_digit());
-    digit_runs.any(|run| run.len() >= DIGITS)
+/// Wherever a long number starts, it fills a whole block of half its length.
+fn may_have_long_number(text: &str) -> bool {
+    let mut blocks = text.as_bytes().chunks_exact(DIGITS / 2);
+    blocks.any(|block| block.iter().all(u8::is_ascii_digit))
 }
 
 /// What an integer becomes as a double, if that is another integer.

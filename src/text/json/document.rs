@@ -165,7 +165,7 @@ impl Document {
                 let index = if is_list {
                     segment.parse().ok()?
                 } else {
-                    *children.by_key.get(&segment)?
+                    *children.by_key.get(&*segment)?
                 };
                 children.in_order.get(index).copied()
             });

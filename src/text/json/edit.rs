@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::view::{Json, Kind, Member};
 use crate::text::diagnostic::Edit;
 use crate::text::source::{Span, newline_of};
+use crate::text::words::json_string;
 
 /// How a text is laid out.
 pub struct Layout {
@@ -103,9 +104,15 @@ impl<'a> Style<'a> {
     }
 
     fn entry(&self, key: Option<&str>, value: &Value, indent: Option<&str>) -> String {
-        let head = key
-            .map(|key| format!("{}:{}", Value::from(key), self.space))
-            .unwrap_or_default();
+        let mut text = String::with_capacity(128);
+        self.write(&mut text, key, value, indent);
+        text
+    }
+
+    fn write(&self, text: &mut String, key: Option<&str>, value: &Value, indent: Option<&str>) {
+        if let Some(key) = key {
+            text.extend([&json_string(key), ":", self.space]);
+        }
         let (open, close, children): (_, _, Vec<_>) = match value {
             Value::Array(items) => ('[', ']', items.iter().map(|item| (None, item)).collect()),
             Value::Object(members) => (
@@ -116,25 +123,29 @@ impl<'a> Style<'a> {
                     .map(|(key, item)| (Some(key.as_str()), item))
                     .collect(),
             ),
-            scalar => return format!("{head}{scalar}"),
+            Value::String(string) => return text.push_str(&json_string(string)),
+            scalar => return text.push_str(&scalar.to_string()),
         };
-        let render = |indent| {
-            children
-                .iter()
-                .map(|(key, item)| self.entry(*key, item, indent))
-                .collect::<Vec<_>>()
+        let inner = match (indent, self.unit) {
+            (Some(outer), Some(unit)) if !children.is_empty() => Some(format!("{outer}{unit}")),
+            _ => None,
         };
-        match (indent, self.unit) {
-            (Some(outer), Some(unit)) if !children.is_empty() => {
-                let (inner, newline) = (format!("{outer}{unit}"), self.newline);
-                let body = render(Some(&inner)).join(&format!(",{newline}{inner}"));
-                format!("{head}{open}{newline}{inner}{body}{newline}{outer}{close}")
+        text.push(open);
+        for (index, (key, child)) in children.into_iter().enumerate() {
+            if index > 0 {
+                text.push(',');
             }
-            _ => format!(
-                "{head}{open}{}{close}",
-                render(None).join(&format!(",{}", self.space))
-            ),
+            match &inner {
+                Some(inner) => text.extend([self.newline, inner]),
+                None if index > 0 => text.push_str(self.space),
+                None => {}
+            }
+            self.write(text, key, child, inner.as_deref());
         }
+        if let (Some(outer), Some(_)) = (indent, inner) {
+            text.extend([self.newline, outer]);
+        }
+        text.push(close);
     }
 }
 

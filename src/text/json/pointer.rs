@@ -1,5 +1,6 @@
 //! The name of a place in a JSON document.
 
+use std::borrow::Cow;
 use std::fmt::{self, Display};
 
 /// A JSON Pointer (RFC 6901).
@@ -31,11 +32,14 @@ impl Pointer {
         &self.0
     }
 
-    pub fn segments(&self) -> impl Iterator<Item = String> {
-        self.0
-            .split('/')
-            .skip(1)
-            .map(|segment| segment.replace("~1", "/").replace("~0", "~"))
+    pub fn segments(&self) -> impl Iterator<Item = Cow<'_, str>> {
+        self.0.split('/').skip(1).map(|segment| {
+            if segment.contains('~') {
+                Cow::Owned(segment.replace("~1", "/").replace("~0", "~"))
+            } else {
+                Cow::Borrowed(segment)
+            }
+        })
     }
 
     /// Whether `prefix` is this pointer, or whole segments from its start.
