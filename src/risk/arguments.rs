@@ -4,7 +4,8 @@ use serde_json::Value;
 
 use super::category::Category;
 use super::name::{self, Guess};
-use super::vocabulary::{VOCABULARY, split};
+use super::vocabulary::VOCABULARY;
+use super::words::split;
 use crate::model::CatalogTool;
 
 /// Whether an argument takes any text at all, or a list of texts.

@@ -6,7 +6,7 @@ use super::looks::{
 };
 use super::role::{Database, Role, Shell, System};
 use super::role_words::{ROLES, RoleWords};
-use super::vocabulary::{Words, split};
+use super::words::{Words, split};
 use crate::model::CatalogTool;
 
 /// All that is known of one argument.
@@ -140,7 +140,7 @@ impl<'a> Clues<'a> {
         self.name_is(words) || self.mentions(words)
     }
 
-    fn says(&self, phrases: &[String]) -> bool {
+    fn says(&self, phrases: &[&str]) -> bool {
         phrases.iter().any(|phrase| self.prose.contains(phrase))
     }
 
@@ -210,7 +210,7 @@ impl<'a> Clues<'a> {
         let is_language =
             |word: &String| word.len() > 2 && word.ends_with("ql") && !word.ends_with("sql");
         self.mentions(&ROLES.sql.others)
-            || self.says(&ROLES.phrases.no_sql)
+            || self.says(ROLES.phrases.no_sql)
             || self.described.iter().chain(&self.tool).any(is_language)
     }
 
@@ -230,7 +230,7 @@ impl<'a> Clues<'a> {
         }
         match named.as_slice() {
             [only] => *only,
-            [] if self.says(&ROLES.phrases.sql_server) => Database::SqlServer,
+            [] if self.says(ROLES.phrases.sql_server) => Database::SqlServer,
             _ => Database::Unnamed,
         }
     }
@@ -241,7 +241,7 @@ impl<'a> Clues<'a> {
             return false;
         }
         let names_a_shell =
-            self.mentions(&ROLES.dialects.powershell) || self.says(&ROLES.phrases.shell);
+            self.mentions(&ROLES.dialects.powershell) || self.says(ROLES.phrases.shell);
         let runs_programs =
             self.a_value_starts_with(&command.values) || self.shell() != Shell::Posix;
         let is_run = self.mentions(&command.signs);
@@ -272,7 +272,7 @@ impl<'a> Clues<'a> {
             let word = before.find(|word| !grammar.before_shell.has(word));
             word.is_some_and(|word| grammar.negations.has(word.trim_start_matches('(')))
         };
-        self.says(&ROLES.phrases.no_shell) || self.prose.match_indices("shell").any(is_negated)
+        self.says(ROLES.phrases.no_shell) || self.prose.match_indices("shell").any(is_negated)
     }
 
     fn shell(&self) -> Shell {
@@ -345,7 +345,7 @@ impl<'a> Clues<'a> {
     fn is_path(&self) -> bool {
         let path = &ROLES.path;
         let is_other_tree =
-            self.mentions(&ROLES.files.other_trees) || self.says(&ROLES.phrases.other_trees);
+            self.mentions(&ROLES.files.other_trees) || self.says(ROLES.phrases.other_trees);
         if is_other_tree && !self.has_anywhere(&ROLES.files.on_disk) {
             return false;
         }

@@ -2,7 +2,8 @@
 
 use super::category::Category;
 use super::name::{self, Basis, Guess};
-use super::vocabulary::{VOCABULARY, split};
+use super::vocabulary::VOCABULARY;
+use super::words::split;
 
 /// The words of the first sentence, after any `Product |` or `[TAG]` before it.
 pub fn opening(description: &str) -> Vec<String> {

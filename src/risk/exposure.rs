@@ -1,7 +1,8 @@
 //! Tools whose job is to return credentials or the environment.
 
 use super::category::Category;
-use super::vocabulary::{VOCABULARY, Words, split};
+use super::vocabulary::VOCABULARY;
+use super::words::{Words, split};
 use super::{description, name};
 
 #[derive(Clone, Copy)]

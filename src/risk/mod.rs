@@ -17,6 +17,7 @@ mod secrets;
 mod signals;
 mod vocabulary;
 mod wording;
+mod words;
 
 use globset::GlobMatcher;
 

@@ -1,7 +1,8 @@
 //! What a tool's name says that it does.
 
 use super::category::Category;
-use super::vocabulary::{VOCABULARY, split};
+use super::vocabulary::VOCABULARY;
+use super::words::split;
 
 /// The category that some words point to.
 pub struct Guess {

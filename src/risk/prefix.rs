@@ -1,7 +1,8 @@
 //! The server's name at the start of all its tools' names.
 
 use super::name::{self, Basis};
-use super::vocabulary::{VOCABULARY, split};
+use super::vocabulary::VOCABULARY;
+use super::words::split;
 use crate::model::Catalog;
 
 /// This is asked for each tool, so it looks at only so many others.

@@ -1,13 +1,9 @@
 //! What a tool does with the thing that an argument names, so that two arguments can be compared.
 
-use std::sync::LazyLock;
-
-use serde::Deserialize;
-
 use super::category::Category;
 use super::evidence;
 use super::role::Role;
-use super::vocabulary::{Words, split};
+use super::words::{Words, split};
 
 /// In order: each does more than the one before.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -19,9 +15,7 @@ pub enum Reach {
     Delete,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct ToolWords {
+struct Tools {
     glances: Words,
     files: Words,
     folders: Words,
@@ -38,28 +32,19 @@ struct ToolWords {
     objects: Words,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct ArgumentWords {
+struct Arguments {
     sources: Words,
     targets: Words,
     plain: Words,
     elsewhere: Words,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
 struct ReachWords {
-    tools: ToolWords,
-    arguments: ArgumentWords,
+    tools: Tools,
+    arguments: Arguments,
 }
 
-/// Every test of a sibling reads the embedded file, so it parses.
-static WORDS: LazyLock<ReachWords> =
-    LazyLock::new(|| match toml::from_str(include_str!("reach.toml")) {
-        Ok(words) => words,
-        Err(error) => unreachable!("reach.toml is malformed: {error}"),
-    });
+static WORDS: ReachWords = include!(concat!(env!("OUT_DIR"), "/reach.rs"));
 
 fn has(name: &[String], words: &Words) -> bool {
     name.iter().any(|word| words.has_noun(word))
@@ -85,7 +70,7 @@ impl<'a> Usage<'a> {
 
     /// None where the names do not tell.
     pub fn reach(&self, role: Role) -> Option<Reach> {
-        let ReachWords { tools, arguments } = &*WORDS;
+        let ReachWords { tools, arguments } = &WORDS;
         let says = |words| has(&self.tool, words);
         let is_source = has(&self.argument, &arguments.sources);
         let is_read = self.category == Category::Read;
@@ -108,7 +93,7 @@ impl<'a> Usage<'a> {
     }
 
     fn reach_of_path(&self) -> Option<Reach> {
-        let ReachWords { tools, arguments } = &*WORDS;
+        let ReachWords { tools, arguments } = &WORDS;
         let says = |words| has(&self.tool, words);
         let is_for_files =
             says(&tools.files) || says(&tools.changes_files) || says(&tools.reads_files);
@@ -176,7 +161,7 @@ impl<'a> Usage<'a> {
 
     /// It is `source`, `destination` or the like, on a tool that moves or copies files.
     pub fn is_end_of_a_move(&self) -> bool {
-        let ReachWords { tools, arguments } = &*WORDS;
+        let ReachWords { tools, arguments } = &WORDS;
         let is_end =
             |word: &String| arguments.sources.has_noun(word) || arguments.targets.has_noun(word);
         let copies = self.tool.iter().any(|word| word == "copy");

@@ -1,14 +1,8 @@
 //! The words that tell what role an argument plays.
 
-use std::sync::LazyLock;
-
-use serde::Deserialize;
-
-use super::vocabulary::Words;
+use super::words::Words;
 
 /// `roles.toml` says what each list is.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
 pub struct RoleWords {
     pub names: Words,
     pub loose_names: Words,
@@ -17,8 +11,6 @@ pub struct RoleWords {
     pub values: Words,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
 pub struct Dialects {
     pub powershell: Words,
     pub cmdlet_verbs: Words,
@@ -32,8 +24,6 @@ pub struct Dialects {
     pub lists: Words,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
 pub struct Files {
     pub nouns: Words,
     pub verbs: Words,
@@ -46,8 +36,6 @@ pub struct Files {
     pub stores: Words,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
 pub struct Names {
     pub endings: Words,
     pub free_text: Words,
@@ -57,26 +45,20 @@ pub struct Names {
     pub ref_kinds: Words,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
 pub struct Phrases {
-    pub shell: Vec<String>,
-    pub no_shell: Vec<String>,
-    pub sql_server: Vec<String>,
-    pub other_trees: Vec<String>,
-    pub no_sql: Vec<String>,
+    pub shell: &'static [&'static str],
+    pub no_shell: &'static [&'static str],
+    pub sql_server: &'static [&'static str],
+    pub other_trees: &'static [&'static str],
+    pub no_sql: &'static [&'static str],
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
 pub struct Grammar {
     pub negations: Words,
     pub before_shell: Words,
     pub after_subject: Words,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
 pub struct Roles {
     pub path: RoleWords,
     pub url: RoleWords,
@@ -93,9 +75,4 @@ pub struct Roles {
     pub files: Files,
 }
 
-/// Every test of a hole reads the embedded file, so it parses.
-pub static ROLES: LazyLock<Roles> =
-    LazyLock::new(|| match toml::from_str(include_str!("roles.toml")) {
-        Ok(roles) => roles,
-        Err(error) => unreachable!("roles.toml is malformed: {error}"),
-    });
+pub static ROLES: Roles = include!(concat!(env!("OUT_DIR"), "/roles.rs"));

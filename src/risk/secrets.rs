@@ -1,6 +1,7 @@
 //! Names that suggest a secret.
 
-use super::vocabulary::{VOCABULARY, split};
+use super::vocabulary::VOCABULARY;
+use super::words::split;
 
 /// Whether a key's name suggests that it holds a secret. This errs toward yes, more than the signal does.
 pub fn is_secret_key(key: &str) -> bool {

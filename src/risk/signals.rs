@@ -6,7 +6,8 @@ use serde_json::Value;
 use super::arguments::{freeform_arguments, takes_text};
 use super::category::Category;
 use super::secrets::is_secret;
-use super::vocabulary::{VOCABULARY, Words, split};
+use super::vocabulary::VOCABULARY;
+use super::words::{Words, split};
 use super::{description, name};
 use crate::model::CatalogTool;
 

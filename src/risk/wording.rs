@@ -1,21 +1,15 @@
 //! What an argument's name and description say of the values that it takes.
 
-use std::sync::LazyLock;
-
-use serde::Deserialize;
-
-use super::vocabulary::{Words, split};
+use super::words::{Words, split};
 use crate::model::CatalogTool;
 
 /// `wording.toml` says what each list is.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
 struct Lists {
     whole: Words,
     measured: Words,
     fractional: Words,
     negations: Words,
-    one_statement: Vec<String>,
+    one_statement: &'static [&'static str],
     patterns: Words,
     wildcard_hosts: Words,
     extras: Words,
@@ -24,12 +18,7 @@ struct Lists {
     command_words: Words,
 }
 
-/// The tests of `dead-rule` read the embedded file, so it parses.
-static LISTS: LazyLock<Lists> =
-    LazyLock::new(|| match toml::from_str(include_str!("wording.toml")) {
-        Ok(lists) => lists,
-        Err(error) => unreachable!("wording.toml is malformed: {error}"),
-    });
+static LISTS: Lists = include!(concat!(env!("OUT_DIR"), "/wording.rs"));
 
 pub struct Wording<'a> {
     tool: Vec<String>,
