@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use similar::TextDiff;
+use similar::Algorithm;
+use similar::udiff::unified_diff;
 
 use super::check::{Linted, lint};
 use super::fix::fix;
@@ -82,11 +83,16 @@ pub fn lint_file<'a>(
 
 /// A unified diff that is safe to print.
 fn patch(before: &Source, after: &Source) -> String {
+    const CONTEXT_LINES: usize = 3;
     let name = visible(&before.name);
-    let diff = TextDiff::from_lines(&before.text, &after.text)
-        .unified_diff()
-        .header(&format!("a/{name}"), &format!("b/{name}"))
-        .to_string();
+    let (old, new) = (format!("a/{name}"), format!("b/{name}"));
+    let diff = unified_diff(
+        Algorithm::Myers,
+        &before.text,
+        &after.text,
+        CONTEXT_LINES,
+        Some((&old, &new)),
+    );
     let mut patch = String::new();
     for c in diff.chars() {
         if is_unprintable(c) && !c.is_ascii_whitespace() {
