@@ -22,6 +22,8 @@ pub struct Proof {
     pub tools: Vec<Selected>,
     /// What a proof leaves to the server.
     pub caveats: Vec<Caveat>,
+    /// The callable tools that a glob or a category selects, but that lack the argument.
+    pub passed_over: Vec<String>,
 }
 
 pub enum Status {
@@ -72,13 +74,21 @@ pub fn prove(
         status: Status::Proved,
         tools: Vec::new(),
         caveats: Vec::new(),
+        passed_over: Vec::new(),
     };
     match select(policy, classifier, guarantee, &mut prover.solver) {
         Ok(tools) => proof.tools = tools,
         Err(why) => proof.status = Status::Unknown { tool: None, why },
     }
     let claim = &guarantee.claim;
-    proof.tools.retain(|tool| applies(claim, tool, classifier));
+    let lacking = proof
+        .tools
+        .extract_if(.., |tool| !applies(claim, tool, classifier));
+    let lacking: Vec<String> = lacking.map(|tool| tool.name).collect();
+    // With no selection, the author expects that most tools are not concerned.
+    if only.is_none() && guarantee.selection.restricts() {
+        proof.passed_over = callable(policy, lacking);
+    }
     if let Claim::AtMost { max, window, of } = claim {
         if !proof.tools.is_empty() {
             proof.status = prover.total(&proof.tools, *max, *window, of.as_ref());
@@ -116,6 +126,16 @@ pub fn prove(
         }
     }
     proof
+}
+
+/// Those that are not proved to be denied always.
+fn callable(policy: &Policy, mut tools: Vec<String>) -> Vec<String> {
+    let mut solver = Solver::quick();
+    tools.retain(|tool| {
+        let call = allowed_call(policy, tool, &Formula::always(), solver.next_question());
+        !matches!(call, Ok(None))
+    });
+    tools
 }
 
 /// A tool that lacks an argument cannot meet a `never` about it, and has nothing to show for an `always`.

@@ -72,6 +72,11 @@ pub fn select(
 }
 
 impl Selection {
+    /// Whether it says which tools are meant, and not only which are not.
+    pub fn restricts(&self) -> bool {
+        !self.tools.is_empty() || !self.categories.is_empty()
+    }
+
     fn covers(&self, name: &str) -> bool {
         let names = |glob: &Glob| glob.names(name);
         (self.tools.is_empty() || self.tools.iter().any(names)) && !self.except.iter().any(names)

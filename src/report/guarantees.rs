@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::findings::Passed;
 use crate::guarantee::{Caveat, Status};
 use crate::suite::Checked;
-use crate::text::words::{count, grouped, list};
+use crate::text::words::{count, grouped, json_string, list};
 
 /// Empty if there are none. A guarantee counts once for each policy.
 pub fn summary(all: &[Checked]) -> String {
@@ -35,7 +35,7 @@ pub fn summary(all: &[Checked]) -> String {
     counts + "."
 }
 
-/// One for each kind of caveat, however many guarantees have it.
+/// One for each kind of caveat, however many guarantees have it, and one for each guarantee that passes over tools.
 pub fn notes(all: &[Checked]) -> Vec<String> {
     let (mut left_out, mut other_root) = (BTreeSet::new(), BTreeSet::new());
     let mut lists = BTreeSet::new();
@@ -72,7 +72,30 @@ pub fn notes(all: &[Checked]) -> Vec<String> {
             "A call may send a list as {paths}, and only a path with `[]` speaks of its items."
         ));
     }
+    notes.extend(all.iter().filter_map(passed_over));
     notes
+}
+
+/// A proof that is silent on a tool which its author selected may be taken for more than it is.
+fn passed_over(checked: &Checked) -> Option<String> {
+    let tools = &checked.proof.passed_over;
+    if tools.is_empty() || checked.finding.is_some() {
+        return None;
+    }
+    let guarantee = &checked.written.guarantee;
+    let paths = BTreeSet::from_iter(
+        guarantee
+            .claim
+            .paths()
+            .iter()
+            .map(|path| path.outer().to_string()),
+    );
+    Some(format!(
+        "{} says nothing of {}, where the catalog shows no {}.",
+        json_string(&guarantee.name),
+        list(tools, "and"),
+        list(paths, "or")
+    ))
 }
 
 pub fn passed(all: &[Checked]) -> Vec<Passed<'_>> {

@@ -660,3 +660,18 @@ fn a_host_that_may_have_any_port_is_held_once_user_names_are_denied() {
             .says(if code == 0 { "Proved" } else { "example.com:@" });
     }
 }
+
+#[test]
+fn a_proof_names_the_callable_tools_that_it_selects_and_skips() {
+    let mut rules = kept();
+    let quiet = project(&rules, MAIN).run("test").exits(0);
+    assert!(!quiet.out.contains("says nothing"), "{quiet:?}");
+
+    rules["tools"]["delete_repo"] = json!({});
+    project(&rules, MAIN).run("test").exits(0).says(
+        "\"Nothing is pushed to main\" says nothing of `delete_repo`, where the catalog shows no `args.branch`.",
+    );
+    let of_all_tools = one(&never("args.branch", "eq", "\"main\""));
+    let quiet = project(&rules, &of_all_tools).run("test").exits(0);
+    assert!(!quiet.out.contains("says nothing"), "{quiet:?}");
+}
