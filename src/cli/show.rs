@@ -19,5 +19,8 @@ pub fn run(args: &Show, config: Option<&Path>, terminal: &Terminal) -> Result<u8
         output: args.output.clone(),
     };
     terminal.report(&shown, &reporting, &shown.inputs)?;
+    if let Some(note) = &shown.note {
+        terminal.say(note);
+    }
     Ok(0)
 }

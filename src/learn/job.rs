@@ -11,6 +11,7 @@ use super::peaks::{Callers, MOST_CALLERS};
 use super::traffic::Traffic;
 use crate::engine::Engine;
 use crate::model::{Call, Decision, Policy, Window};
+use crate::replay::RealTraffic;
 use crate::risk::{Category, Classifier, has_nothing_to_restrict};
 use crate::text::Source;
 use crate::text::diagnostic::{Result, fail};
@@ -40,7 +41,12 @@ pub fn run(options: &Options) -> Result<LearntPolicy> {
     let mut workspace = Workspace::open(options.config, lint::known_rules())?;
     let setting = workspace.setting(options.policy, options.catalog)?;
     let classifier = setting.classifier();
-    let traces = open_traces(&mut workspace, options)?;
+    let real = RealTraffic::among(find_traces(&mut workspace, options)?, options.traces)?;
+    let traces: Vec<Trace> = real
+        .traces
+        .iter()
+        .map(|path| Trace::open(path))
+        .collect::<Result<_>>()?;
     let mut traffic = Traffic::default();
     for trace in &traces {
         traffic.add(trace, classifier.catalog)?;
@@ -62,21 +68,23 @@ pub fn run(options: &Options) -> Result<LearntPolicy> {
     for trace in &traces {
         check_allows(&loaded.policy, trace)?;
     }
+    let mut notes = notes(&traffic);
+    notes.extend(real.note);
     Ok(LearntPolicy {
         text,
-        notes: notes(&traffic),
+        notes,
         open_questions: open_questions(&tools, classifier),
         tools,
     })
 }
 
-fn open_traces(workspace: &mut Workspace, options: &Options) -> Result<Vec<Trace>> {
+fn find_traces(workspace: &mut Workspace, options: &Options) -> Result<Vec<PathBuf>> {
     let mut traces = Vec::new();
     for path in workspace.traces(options.traces, false)? {
         // A folder of traces may hold the policy or the catalog too.
         let mut others = options.catalog.into_iter().chain([options.policy]);
         if !others.any(|other| paths::is_same_file(&path, other)) {
-            traces.push(Trace::open(&path)?);
+            traces.push(path);
         } else if options.traces.contains(&path) {
             return fail(
                 format!(

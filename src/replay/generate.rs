@@ -13,7 +13,7 @@ use crate::model::{Call, Instant, Outcome, Policy, Window};
 use crate::text::words::{stable_hash, visible};
 use crate::trace::{Draft, Expect, Time, misfit_comment};
 
-const MARK: &str = "# Written by `policy test --generate` for ";
+pub(super) const MARK: &str = "# Written by `policy test --generate` for ";
 const CAVEAT: &str = "# These calls pin today's behaviour, right or wrong: read them. Once edited, this file is yours and is left alone.";
 /// Any midnight would do; the scenarios of a file take a day each from here.
 const FIRST_DAY: Instant = Instant(1_767_225_600_000);

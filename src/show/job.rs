@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::survey::{ShownPolicy, survey};
 use super::usage::Usage;
 use crate::model::Policy;
+use crate::replay::RealTraffic;
 use crate::text::diagnostic::{Result, fail};
 use crate::text::words::quote;
 use crate::trace::TraceReader;
@@ -20,6 +21,8 @@ pub struct ShowOptions<'a> {
 
 pub struct Shown {
     pub policies: Vec<ShownPolicy>,
+    /// Says which traces were left out.
+    pub note: Option<String>,
     /// Every file that was read.
     pub inputs: Vec<PathBuf>,
 }
@@ -30,7 +33,9 @@ pub fn run(options: &ShowOptions) -> Result<Shown> {
         [] => workspace.policies(&[".".into()])?,
         named => workspace.policies(named)?,
     };
-    let traces = traces_by_policy(&mut workspace, &found, options)?;
+    let all_traces = find_traces(&mut workspace, &found, options)?;
+    let RealTraffic { traces, note } = RealTraffic::among(all_traces.clone(), options.traces)?;
+    let traces = traces_by_policy(&mut workspace, &found, traces)?;
     let mut policies = Vec::new();
     for (path, traces) in found.iter().zip(&traces) {
         let policy = load_policy(path)?.policy;
@@ -39,16 +44,19 @@ pub fn run(options: &ShowOptions) -> Result<Shown> {
         let file = files::name_of(path);
         policies.push(survey(file, &policy, setting.classifier(), usage.as_ref()));
     }
-    let inputs = [workspace.inputs(), found, traces.concat()].concat();
-    Ok(Shown { policies, inputs })
+    let inputs = [workspace.inputs(), found, all_traces].concat();
+    Ok(Shown {
+        policies,
+        note,
+        inputs,
+    })
 }
 
-/// A list for each of `policies`. A lone policy gets every trace.
-fn traces_by_policy(
+fn find_traces(
     workspace: &mut Workspace,
     policies: &[PathBuf],
     options: &ShowOptions,
-) -> Result<Vec<Vec<PathBuf>>> {
+) -> Result<Vec<PathBuf>> {
     let mut traces = workspace.traces(options.traces, false)?;
     // A folder of traces may hold the policy or the catalog too.
     for other in policies.iter().map(PathBuf::as_path).chain(options.catalog) {
@@ -60,6 +68,15 @@ fn traces_by_policy(
             "Name a trace, or a folder of them.",
         );
     }
+    Ok(traces)
+}
+
+/// A list for each of `policies`. A lone policy gets every trace.
+fn traces_by_policy(
+    workspace: &mut Workspace,
+    policies: &[PathBuf],
+    traces: Vec<PathBuf>,
+) -> Result<Vec<Vec<PathBuf>>> {
     if policies.len() == 1 {
         return Ok(vec![traces]);
     }

@@ -199,3 +199,28 @@ fn long_lists_are_wrapped_whole_and_users_text_stays_text() {
             .all(|line| line.matches('|').count() == 6)
     );
 }
+
+#[test]
+fn generated_calls_are_not_taken_for_real_use() {
+    let limits = [limit("b", 100, "minute")];
+    let dir = Dir::with_tools(json!({ "get_a": {}, "get_b": { "limits": limits } }));
+    dir.lines(
+        "traces/live.jsonl",
+        json!([{ "tool": "get_a", "expect": "allow" }]),
+    );
+    let commands = ["show --traces traces", "init --traces traces -o -"];
+    let before = commands.map(|line| dir.run(line).exits(0).out);
+    dir.run("test --generate").exits(0);
+    // An edit does not make the other calls real.
+    let generated = "traces/generated/get_b.jsonl";
+    dir.write(generated, dir.read(generated) + "# Read and approved.\n");
+    for (line, before) in commands.iter().zip(before) {
+        let after = dir.run(line).exits(0).says("generated calls are made up");
+        assert_eq!(after.out, before);
+    }
+    dir.run("show --traces traces/generated")
+        .exits(2)
+        .says("only generated traces");
+    let named = dir.run(&format!("init --traces {generated} -o -")).exits(0);
+    assert!(named.json()["tools"].get("get_b").is_some());
+}
