@@ -54,7 +54,8 @@ impl<'a> OtherReading<'a> {
                 }
             }
             if judge.mismatch(line, ours) != judge.mismatch(line, theirs) {
-                self.turned_on.append(&mut self.parted_at);
+                // `append` would copy the whole set each time.
+                self.turned_on.extend(std::mem::take(&mut self.parted_at));
             }
         });
     }
