@@ -42,7 +42,7 @@ pub fn refusals<'a>(lenient: Reachable<'a>, strict: Option<Reachable<'a>>) -> Ve
         .zip(by_kind(lenient.rules))
     {
         for (place, refusal) in own.into_iter().enumerate() {
-            if !nearby(&others, place).contains(&refusal) {
+            if !has_twin(&others, place, refusal) {
                 only_strict.push(refusal);
             }
         }
@@ -65,8 +65,10 @@ fn by_kind(tool: Option<&Tool>) -> [Vec<Refusal<'_>>; 3] {
 }
 
 /// Looking for a rule's twin further off than this would make a huge tool quadratic. A missed twin only costs a question.
-fn nearby<T>(list: &[T], place: usize) -> &[T] {
+fn has_twin(others: &[Refusal], place: usize, refusal: Refusal) -> bool {
     const REACH: usize = 200;
-    let start = place.saturating_sub(REACH).min(list.len());
-    &list[start..list.len().min(start + 2 * REACH)]
+    let is_at = |place: Option<usize>| place.and_then(|place| others.get(place)) == Some(&refusal);
+    // Outward, since an edit moves most rules by one place or none.
+    (0..REACH.min(others.len() + place))
+        .any(|step| is_at(Some(place + step)) || is_at(place.checked_sub(step + 1)))
 }
