@@ -2,7 +2,7 @@
 
 use super::claim::{Claim, Guarantee};
 use super::lists::Constants;
-use super::select::{Selected, select};
+use super::select::{Selected, select, select_one};
 use super::statement::{Applied, Check, ItemPath, Sense, Statement};
 use super::violation::{Side, Violation};
 use crate::analysis::{
@@ -76,11 +76,17 @@ pub fn prove(
         caveats: Vec::new(),
         passed_over: Vec::new(),
     };
-    match select(policy, classifier, guarantee, &mut prover.solver) {
+    let claim = &guarantee.claim;
+    let selected = match only {
+        Some(name) if !matches!(claim, Claim::AtMost { .. }) => {
+            select_one(policy, classifier, guarantee, name, &mut prover.solver)
+        }
+        _ => select(policy, classifier, guarantee, &mut prover.solver),
+    };
+    match selected {
         Ok(tools) => proof.tools = tools,
         Err(why) => proof.status = Status::Unknown { tool: None, why },
     }
-    let claim = &guarantee.claim;
     let lacking = proof
         .tools
         .extract_if(.., |tool| !applies(claim, tool, classifier));

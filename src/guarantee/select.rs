@@ -42,22 +42,11 @@ pub fn select(
 ) -> Answer<Vec<Selected>> {
     let selection = &guarantee.selection;
     let known = known_tools(policy, classifier);
-    let mut selected = Vec::new();
-    for name in &known {
-        let categories = &selection.categories;
-        if selection.covers(name)
-            && (categories.is_empty() || categories.contains(&classifier.classify(name).category))
-        {
-            selected.push(Selected {
-                name: (*name).to_owned(),
-                is_new: false,
-                is_named: selection
-                    .tools
-                    .iter()
-                    .any(|glob| glob.is_outright() && glob.names(name)),
-            });
-        }
-    }
+    let mut selected = Vec::from_iter(
+        known
+            .iter()
+            .filter_map(|name| select_known(selection, classifier, name)),
+    );
     // That a tool which does not exist could be called says nothing.
     let counts_new =
         policy.default == Effect::Allow && !matches!(guarantee.claim, Claim::Callable(true));
@@ -69,6 +58,38 @@ pub fn select(
         });
     }
     Ok(selected)
+}
+
+/// As `select`, for a caller who asks about one tool only. It may give others too.
+pub fn select_one(
+    policy: &Policy,
+    classifier: Classifier,
+    guarantee: &Guarantee,
+    name: &str,
+    solver: &mut Solver,
+) -> Answer<Vec<Selected>> {
+    if policy.mentions(name) || classifier.entry(name).is_some() {
+        return Ok(Vec::from_iter(select_known(
+            &guarantee.selection,
+            classifier,
+            name,
+        )));
+    }
+    select(policy, classifier, guarantee, solver)
+}
+
+fn select_known(selection: &Selection, classifier: Classifier, name: &str) -> Option<Selected> {
+    let categories = &selection.categories;
+    let is_selected = selection.covers(name)
+        && (categories.is_empty() || categories.contains(&classifier.classify(name).category));
+    is_selected.then(|| Selected {
+        name: name.to_owned(),
+        is_new: false,
+        is_named: selection
+            .tools
+            .iter()
+            .any(|glob| glob.is_outright() && glob.names(name)),
+    })
 }
 
 impl Selection {

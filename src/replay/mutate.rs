@@ -13,7 +13,7 @@ use super::target::ReplayTarget;
 use crate::analysis::{Neighbours, Solver, Unknown, Witness, newly_allowed};
 use crate::engine::{Engine, Screen, screen};
 use crate::load::Loaded;
-use crate::model::{ArgPath, Effect, Policy, Value};
+use crate::model::{ArgPath, Decision, Effect, Policy, Value};
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::trace::{Batch, Draft, Expect, Judge, Mismatch, marked_lines, witness_lines};
 
@@ -39,8 +39,16 @@ pub struct Mutant {
     pub fate: Fate,
 }
 
-/// Is given a way to build a mutant, and the only tool that it changes, if there is just one.
-type BreaksGuarantee<'a> = &'a (dyn Fn(&dyn Fn() -> Policy, Option<&str>) -> bool + Sync);
+/// A mutant, built only if it is asked for.
+pub struct Changed<'a> {
+    /// The only tool that it changes, if there is just one.
+    pub tool: Option<&'a str>,
+    pub whole: &'a dyn Fn() -> Policy,
+    /// Enough of it to say which calls to `tool` can be allowed.
+    pub part: &'a dyn Fn() -> Policy,
+}
+
+type BreaksGuarantee<'a> = &'a (dyn Fn(Changed) -> bool + Sync);
 
 pub struct Suite<'a> {
     target: ReplayTarget<'a>,
@@ -109,19 +117,30 @@ impl<'a> Suite<'a> {
         let policy = &self.target.loaded.policy;
         let build = || policy.with(|rules| mutation.apply(rules, |tool| tool));
         let whole = LazyCell::new(build);
-        let breaks = LazyCell::new(|| breaks_guarantee(&build, mutation.tool.as_deref()));
+        let part = mutation.owner().and_then(|tool| self.parts.of(tool));
+        let build_part = || match part {
+            Some(part) => part
+                .policy
+                .with(|rules| mutation.apply(rules, |tool| part.place_of(tool))),
+            None => build(),
+        };
+        let breaks = LazyCell::new(|| {
+            breaks_guarantee(Changed {
+                tool: mutation.tool.as_deref(),
+                whole: &build,
+                part: &build_part,
+            })
+        });
         let breaks = || *breaks;
 
-        let Some(part) = mutation.owner().and_then(|tool| self.parts.of(tool)) else {
+        let Some(part) = part else {
             let noticed = self.first_mismatch(mutation, &whole);
             return self.compare(policy, &whole, noticed, &breaks);
         };
         if let Some(fate) = self.fate_of_item(mutation, part, &breaks) {
             return in_whole(fate, part);
         }
-        let mutant = part
-            .policy
-            .with(|rules| mutation.apply(rules, |tool| part.place_of(tool)));
+        let mutant = build_part();
         let noticed = match self
             .parts
             .replay(part, &mutant, &self.recording, self.target.catalog)
@@ -150,28 +169,40 @@ impl<'a> Suite<'a> {
                 .with(|rules| item.set_list(rules, |tool| part.place_of(tool), items))
         };
         let without = with_list(Vec::new());
+        let mut judge = Judge::new(&without, self.target.catalog);
+        let mut is_noticed = false;
         for index in naming {
             let line = &self.recording.calls[*index].line;
             let effect = match screen(&without, &line.tool, line.args()) {
                 Screen::Denied(_) => Effect::Deny,
                 Screen::Passed(tool) if without.limits_for(tool).next().is_none() => Effect::Allow,
-                Screen::Passed(_) | Screen::Unread(_) => continue,
+                Screen::Passed(tool) => {
+                    // A line that names another rule fails whether or not a limit denies the call.
+                    is_noticed |= without.limits_for(tool).all(|placed| {
+                        let denial = Decision::Deny(placed.rule.into());
+                        judge.mismatch(line, denial) == Some(Mismatch::Rule)
+                    });
+                    continue;
+                }
+                Screen::Unread(_) => continue,
             };
             if line.expect().is_some_and(|expected| expected != effect) {
                 return Some(Fate::Killed);
             }
         }
-        if !naming.is_empty() {
+        if !naming.is_empty() && !is_noticed {
             return None;
         }
         let with = with_list(vec![item.value.clone()]);
         match self.compare(&with, &without, None, &|| false) {
             // Calls that lead up to the last may name other items.
-            Fate::Survived { wider, witness } if witness.lead_up.is_empty() => Some(if breaks() {
-                Fate::Killed
-            } else {
-                Fate::Survived { wider, witness }
-            }),
+            Fate::Survived { wider, witness } if witness.lead_up.is_empty() => {
+                Some(if is_noticed || breaks() {
+                    Fate::Killed
+                } else {
+                    Fate::Survived { wider, witness }
+                })
+            }
             _ => None,
         }
     }

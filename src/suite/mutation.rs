@@ -5,8 +5,7 @@ use std::cell::LazyCell;
 use super::proofs::Checked;
 use super::replays::PolicyReplays;
 use crate::guarantee::{self, Claim, Status};
-use crate::model::Policy;
-use crate::replay::mutate::{Fate, Mutant, Suite};
+use crate::replay::mutate::{Changed, Fate, Mutant, Suite};
 use crate::text::diagnostic::Diagnostic;
 use crate::work;
 
@@ -100,13 +99,17 @@ pub fn mutants(replays: &PolicyReplays, guarantees: &[Checked]) -> Mutants {
             && matches!(checked.proof.status, Status::Proved)
     }));
     let classifier = replays.policy.subject().classifier;
-    let breaks_guarantee = |build: &dyn Fn() -> Policy, tool: Option<&str>| {
-        let mutant = LazyCell::new(build);
+    let breaks_guarantee = |changed: Changed| {
+        let (whole, part) = (LazyCell::new(changed.whole), LazyCell::new(changed.part));
         proved.iter().any(|checked| {
-            if tool.is_some_and(|tool| !may_turn_on(checked, tool)) {
-                return false;
-            }
-            let proof = guarantee::prove(&mutant, classifier, &checked.written.guarantee, tool);
+            let guarantee = &checked.written.guarantee;
+            let mutant = match (&guarantee.claim, changed.tool) {
+                // A total can turn on any tool, through a counter that they share.
+                (Claim::AtMost { .. }, _) | (_, None) => &*whole,
+                (_, Some(tool)) if checked.proof.tools.iter().any(|own| own.name == tool) => &*part,
+                (_, Some(_)) => return false,
+            };
+            let proof = guarantee::prove(mutant, classifier, guarantee, changed.tool);
             matches!(proof.status, Status::Broken(_))
         })
     };
@@ -120,10 +123,4 @@ pub fn mutants(replays: &PolicyReplays, guarantees: &[Checked]) -> Mutants {
         tried: suite.run(mutations.chosen, &breaks_guarantee, || progress.inc(1)),
         left_out: mutations.left_out,
     }
-}
-
-/// A total can turn on any tool, through a counter that they share.
-fn may_turn_on(checked: &Checked, tool: &str) -> bool {
-    matches!(checked.written.guarantee.claim, Claim::AtMost { .. })
-        || checked.proof.tools.iter().any(|own| own.name == tool)
 }

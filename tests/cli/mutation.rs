@@ -245,3 +245,20 @@ fn a_mutant_is_caught_by_another_tools_call_through_all_tools() {
     assert!(survives(json!({ "tool": "read" })));
     assert!(!survives(json!({ "tool": "read", "expect": "allow" })));
 }
+
+#[test]
+fn a_dropped_item_survives_where_a_full_limit_denies_its_call_anyway() {
+    let rules = json!({ "deny_if": when("name", "in", json!(["a", "b"])), "limits": [limit("c", 1, "day")] });
+    let dir = Dir::with_tools(json!({ "get": rules }));
+    dir.lines(
+        "traces/a.jsonl",
+        json!([
+            { "tool": "get", "args": { "name": "other" }, "expect": "allow" },
+            { "tool": "get", "args": { "name": "a" }, "expect": "deny", "rule": "/tools/get/deny_if" },
+            { "tool": "get", "args": { "name": "b" }, "expect": "deny", "rule": "/tools/get" },
+        ]),
+    );
+    let report = dir.run("test --mutate --format short").exits(1);
+    assert!(!report.out.contains("\"a\" is dropped"), "{report:?}");
+    report.says("\"b\" is dropped");
+}
