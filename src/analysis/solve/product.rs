@@ -3,13 +3,12 @@
 use foldhash::HashSet;
 use regex_automata::hybrid::LazyStateID;
 use regex_automata::hybrid::dfa::{Cache, DFA};
-use regex_automata::nfa::thompson::{self, WhichCaptures};
 use regex_automata::util::start;
 use regex_syntax::hir::Hir;
 
 use crate::analysis::answer::{Answer, Unknown};
 use crate::analysis::solver::Solver;
-use crate::model::pattern::Classes;
+use crate::model::pattern::{Classes, compile};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum State {
@@ -31,11 +30,7 @@ fn gave_up<E>(_: E) -> Unknown {
 
 impl Automaton {
     fn new(hir: &Hir, wanted: bool) -> Answer<Self> {
-        let config = thompson::Config::new().which_captures(WhichCaptures::None);
-        let nfa = thompson::Compiler::new()
-            .configure(config)
-            .build_from_hir(hir)
-            .map_err(gave_up)?;
+        let nfa = compile(hir).map_err(gave_up)?;
         // Clearing the cache would void the state ids that the search holds, so it is an error instead.
         let config = DFA::config()
             .cache_capacity(32 << 20)

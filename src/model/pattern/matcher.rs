@@ -5,10 +5,11 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use regex_automata::meta::Regex;
+use regex_automata::nfa::thompson::WhichCaptures;
 use regex_automata::nfa::thompson::pikevm::PikeVM;
-use regex_automata::nfa::thompson::{Compiler, WhichCaptures};
 use regex_syntax::hir::{Hir, HirKind, Look};
 
+use super::nfa::compile;
 use super::parse::Tree;
 
 #[derive(Debug, Default)]
@@ -74,11 +75,7 @@ fn without_engine(hir: &Hir, text: &[u8]) -> Option<bool> {
 }
 
 fn throwaway_engine(hir: &Hir) -> PikeVM {
-    built(
-        Compiler::new()
-            .build_from_hir(hir)
-            .and_then(PikeVM::new_from_nfa),
-    )
+    built(PikeVM::new_from_nfa(built(compile(hir))))
 }
 
 fn lasting_engine(hir: &Hir) -> Regex {

@@ -8,6 +8,7 @@ mod class;
 mod laws;
 mod marks;
 mod matcher;
+mod nfa;
 mod outline;
 mod parse;
 mod parser;
@@ -22,6 +23,7 @@ pub use alphabet::{Classes, oddness, plainest};
 pub use bounds::{MAX_REPEAT, MAX_TOTAL_SIZE, PatternError};
 pub use marks::{Alternative, Mark};
 use matcher::Matcher;
+pub use nfa::compile;
 pub use outline::{Outline, Part};
 
 #[derive(Clone, Debug)]
