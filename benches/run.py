@@ -49,6 +49,8 @@ def prepare(work: Path) -> None:
             subprocess.run([POLICY, "test", "--update"], cwd=work / f"{job}-{tools}", check=True, stdout=subprocess.DEVNULL)
     for items in (300, 3_000):
         workloads.write_long_list(work / f"list-{items}", items)
+        workloads.write_denied_list(work / f"denied-{items}", items)
+        subprocess.run([POLICY, "test", "--update"], cwd=work / f"denied-{items}", check=True, stdout=subprocess.DEVNULL)
     workloads.write_extremes(work / "extremes")
     streams.write_all(work / "streams")
     (work / "ready").touch()
@@ -108,6 +110,8 @@ def run_all(work: Path, with_peers: bool) -> None:
     row("– 500 tools under 100,000 calls", f"{policy} test --generate generate-500/traces", 3, says("Generated 501 traces"), base)
     base = row("**Mutate a list of 300 items**", f"{policy} test --mutate list-300/traces", 10, says("Tried 304 mutants: 153 caught"))
     row("– 3,000 items", f"{policy} test --mutate list-3000/traces", 5, says("Tried 3,004 mutants: 1,503 caught"), base)
+    base = row("**Mutate a list of 300 denied items, with a limit**", f"{policy} test --mutate denied-300/traces", 10, says("Tried 310 mutants"))
+    row("– 3,000 items", f"{policy} test --mutate denied-3000/traces", 5, says("Tried 3,010 mutants"), base)
     row("**Replay one 20 MB argument**", f"{policy} test extremes/argument.jsonl", 5, says("1 call passed"))
     row("**Replay a one-line array of 1,000,000 grants**", f"{policy} test extremes/grants.json", 5, says("1,000,000 calls passed"))
 

@@ -108,6 +108,15 @@ def write_long_list(folder: Path, count: int) -> None:
         print(json.dumps({"tool": "get_project", "args": {"name": "other"}, "expect": "deny"}), file=trace)
 
 
+def write_denied_list(folder: Path, count: int) -> None:
+    """As `write_long_list`, for a `not_in` list on a tool with a limit. The expectations are left to --update."""
+    (folder / "traces").mkdir(parents=True, exist_ok=True)
+    items = [f"project-{number}" for number in range(count)]
+    write_policy(folder / "policy.json", {"get_project": {"require": entry("name", "not_in", items), "limits": limit("get_project", 10)}})
+    calls = [json.dumps({"tool": "get_project", "args": {"name": name}}) for name in [*items[::2], "other"]]
+    (folder / "traces" / "calls.jsonl").write_text("\n".join(calls))
+
+
 def write_extremes(folder: Path) -> None:
     folder.mkdir(exist_ok=True)
     write_policy(folder / "policy.json", {"get": {"deny_if": entry("text", "regex", "(?i)drop.{0,40}table"), "limits": limit("get", 10)}})
