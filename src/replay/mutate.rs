@@ -43,6 +43,8 @@ pub struct Mutant {
 pub struct Changed<'a> {
     /// The only tool that it changes, if there is just one.
     pub tool: Option<&'a str>,
+    /// The unchanged part of the policy that `tool` is in. Calls to the tools outside it gain nothing from the change.
+    pub around: Option<&'a Policy>,
     pub whole: &'a dyn Fn() -> Policy,
     /// Enough of it to say which calls to `tool` can be allowed.
     pub part: &'a dyn Fn() -> Policy,
@@ -127,6 +129,7 @@ impl<'a> Suite<'a> {
         let breaks = LazyCell::new(|| {
             breaks_guarantee(Changed {
                 tool: mutation.tool.as_deref(),
+                around: part.map(|part| &part.policy),
                 whole: &build,
                 part: &build_part,
             })

@@ -5,6 +5,7 @@ use std::cell::LazyCell;
 use super::proofs::Checked;
 use super::replays::PolicyReplays;
 use crate::guarantee::{self, Claim, Status};
+use crate::model::Policy;
 use crate::replay::mutate::{Changed, Fate, Mutant, Suite};
 use crate::text::diagnostic::Diagnostic;
 use crate::work;
@@ -103,12 +104,11 @@ pub fn mutants(replays: &PolicyReplays, guarantees: &[Checked]) -> Mutants {
         let (whole, part) = (LazyCell::new(changed.whole), LazyCell::new(changed.part));
         proved.iter().any(|checked| {
             let guarantee = &checked.written.guarantee;
-            let mutant = match (&guarantee.claim, changed.tool) {
-                // A total can turn on any tool, through a counter that they share.
-                (Claim::AtMost { .. }, _) | (_, None) => &*whole,
-                (_, Some(tool)) if checked.proof.tools.iter().any(|own| own.name == tool) => &*part,
-                (_, Some(_)) => return false,
-            };
+            if !may_turn_on(checked, &changed) {
+                return false;
+            }
+            let is_total = matches!(guarantee.claim, Claim::AtMost { .. });
+            let mutant = if is_total { &*whole } else { &*part };
             let proof = guarantee::prove(mutant, classifier, guarantee, changed.tool);
             matches!(proof.status, Status::Broken(_))
         })
@@ -123,4 +123,16 @@ pub fn mutants(replays: &PolicyReplays, guarantees: &[Checked]) -> Mutants {
         tried: suite.run(mutations.chosen, &breaks_guarantee, || progress.inc(1)),
         left_out: mutations.left_out,
     }
+}
+
+fn may_turn_on(checked: &Checked, changed: &Changed) -> bool {
+    let mut tools = checked.proof.tools.iter().map(|tool| tool.name.as_str());
+    if matches!(checked.written.guarantee.claim, Claim::AtMost { .. }) {
+        // A total can turn on another tool, through a counter that they share.
+        let is_near = |part: &Policy| tools.any(|name| part.standing(name).listed.is_some());
+        return changed.around.is_none_or(is_near);
+    }
+    changed
+        .tool
+        .is_none_or(|tool| tools.any(|name| name == tool))
 }

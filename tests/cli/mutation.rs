@@ -262,3 +262,25 @@ fn a_dropped_item_survives_where_a_full_limit_denies_its_call_anyway() {
     assert!(!report.out.contains("\"a\" is dropped"), "{report:?}");
     report.says("\"b\" is dropped");
 }
+
+#[test]
+fn a_total_catches_a_mutant_of_a_tool_that_shares_its_counter() {
+    let budget =
+        json!({ "counter": "spent", "window": "day", "max": 10, "increment_from": "args.amount" });
+    let dir = Dir::with_tools(json!({
+        "get_a": { "limits": [limit("spent", 10, "day")] },
+        "get_b": { "require": when("amount", "gte", json!(0)), "limits": [budget] },
+        "get_c": { "require": when("amount", "gte", json!(0)) },
+    }));
+    dir.write(
+        "guarantees.toml",
+        "[[guarantee]]\nname = \"Ten\"\ntools = \"get_a\"\nat_most = { max = 10, window = \"day\" }\n",
+    );
+    // Without its entry, `get_b` could give quota back.
+    let report = dir.run("test --mutate --format short").exits(1);
+    assert!(
+        !report.out.contains("entry of `get_b` is removed"),
+        "{report:?}"
+    );
+    report.says("entry of `get_c` is removed");
+}
