@@ -127,7 +127,8 @@ def run_all(work: Path, with_peers: bool) -> None:
     row("– 20,000 calls in flight", record("/dev/null", "streams/many.requests"), 3, forwards(20_000), base)
     row("– 1,000 calls, after starting on 100,000 grants", record("streams/grants.jsonl", "streams/few.requests"), 5, forwards(1_000), base)
     base = row("**Replay an enforced log of 1,000,000 lines**", f"{policy} test streams/long.jsonl", 5, says("1,000,000 calls passed"))
-    row("– start the recorder on it", f"{policy} record --enforce streams/policy.json -o streams/long.jsonl -- echo started", 5, says("started"), base)
+    for title, log in (("if they are all today's", "long"), ("if they are of earlier days", "past")):
+        row(f"– start the recorder on it, {title}", f"{policy} record --enforce streams/policy.json -o streams/{log}.jsonl -- echo started", 5, says("started"), base)
     base = row("**Import a 51 MiB log**", f"{policy} import streams/small.log", 5, lambda answer: answer.count("\n") > 100_000)
     row("– 511 MiB", f"{policy} import streams/large.log", 3, lambda answer: answer.count("\n") > 1_000_000, base)
 

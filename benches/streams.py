@@ -27,14 +27,14 @@ def write_requests(path: Path, count: int) -> None:
     path.write_text("".join(request(number, {"amount": 1 + number % 90}) + "\n" for number in range(count)))
 
 
-def write_enforced_log(path: Path, lines: int, grants: int) -> None:
-    """It is dated in the future, so that its counters hold on whichever day it is used."""
+def write_enforced_log(path: Path, lines: int, grants: int, day: str = "2100-01-01") -> None:
+    """By default it is dated in the future, so that its counters hold on whichever day it is used."""
     with open(path, "w") as log:
         for number in range(lines):
             amount = 1 + number % 90
             charges = [{"counter": "calls", "window": "day", "scope": "grant", "amount": 1, "cost": 1},
                        {"counter": "spent", "window": "day", "scope": "grant", "amount": amount, "cost": "args.amount"}]
-            line = {"at": "2100-01-01T00:00:00Z", "grant": f"g{number % grants}", "tool": "pay", "args": {"amount": amount},
+            line = {"at": f"{day}T00:00:00Z", "grant": f"g{number % grants}", "tool": "pay", "args": {"amount": amount},
                     "expect": "allow", "meta": {"charges": charges}, "outcome": "ok"}
             print(compact(line), file=log)
 
@@ -58,6 +58,7 @@ def write_all(folder: Path, divisor: int = 1) -> None:
     write_requests(folder / "many.requests", 20_000 // divisor)
     write_enforced_log(folder / "grants.jsonl", 100_000 // divisor, 100_000)
     write_enforced_log(folder / "long.jsonl", 1_000_000 // divisor, 20)
+    write_enforced_log(folder / "past.jsonl", 1_000_000 // divisor, 20, day="2026-01-01")
     write_wire_log(folder / "small.log", 51 * 2**20 // divisor)
     write_wire_log(folder / "large.log", 511 * 2**20 // divisor)
 

@@ -45,7 +45,7 @@ pub struct Recorder<'p> {
     pairing: Pairing<OpenCall>,
     redactor: Redactor,
     grant: String,
-    /// The time of the last line. It never runs backward, even if the system's clock does.
+    /// The time of the last line, or of the start. It never runs backward, even if the system's clock does.
     clock: Instant,
     calls: u64,
     notes: Vec<String>,
@@ -64,10 +64,15 @@ impl<'p> Recorder<'p> {
         redactor: Redactor,
     ) -> Result<Self> {
         let mut gateway = policy.map(Gateway::new);
-        let mut clock = Instant(0);
+        let opened = now();
+        let mut clock = opened;
         let journal = Journal::open(log, |line| {
-            clock = line.call().at;
-            if let Some(gateway) = &mut gateway {
+            let at = line.call().at;
+            clock = clock.max(at);
+            // No window is longer than a day, so an earlier day's call is on no counter.
+            if let Some(gateway) = &mut gateway
+                && Window::Day.end(at) > opened
+            {
                 gateway.restore(line);
             }
         })?;

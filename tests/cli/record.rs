@@ -198,6 +198,23 @@ fn neither_a_restart_nor_a_redaction_nor_an_edit_resets_a_limit() {
     assert!(!is_denied(3));
 }
 
+#[test]
+fn only_the_calls_of_the_present_day_count_after_a_restart() {
+    for (day, counts) in [("2020-01-01", false), ("2999-01-01", true)] {
+        let dir = Dir::with_tools(json!({ "pay": { "limits": [limit("c", 1, "day")] } }));
+        dir.lines(
+            LOG,
+            json!([{ "at": format!("{day}T00:00:00Z"), "tool": "pay", "expect": "allow" }]),
+        );
+        let mut client = Client::start(&dir, ENFORCE, "plain");
+        assert_eq!(client.is_denied("pay", json!({})), counts);
+        client.finish().exits(0);
+        dir.run(&format!("test {LOG}"))
+            .exits(0)
+            .says("2 calls passed");
+    }
+}
+
 fn daily_budget(counter: &str, cost: Value) -> Value {
     let mut budget = limit(counter, 100, "day");
     let key = if cost.is_string() {
