@@ -51,7 +51,7 @@ pub fn foreign_document(root: Json) -> Option<Diagnostic> {
             || (resembles(member, &["default"])
                 && (member.value.kind() != Kind::Array || root.get("version").is_some()))
     };
-    if root.members().any(is_ours) {
+    if root.get("tools").is_some() || root.members().any(is_ours) {
         return None;
     }
     let first = root

@@ -36,7 +36,7 @@ pub fn string_stop(bytes: &[u8], mut at: usize) -> usize {
     at
 }
 
-#[inline]
+#[inline(always)]
 fn string_end(bytes: &[u8], open: usize) -> usize {
     let mut at = string_stop(bytes, open + 1);
     while bytes.get(at) == Some(&b'\\') {
