@@ -67,8 +67,10 @@ fn by_kind(tool: Option<&Tool>) -> [Vec<Refusal<'_>>; 3] {
 /// Looking for a rule's twin further off than this would make a huge tool quadratic. A missed twin only costs a question.
 fn has_twin(others: &[Refusal], place: usize, refusal: Refusal) -> bool {
     const REACH: usize = 200;
-    let is_at = |place: Option<usize>| place.and_then(|place| others.get(place)) == Some(&refusal);
-    // Outward, since an edit moves most rules by one place or none.
-    (0..REACH.min(others.len() + place))
-        .any(|step| is_at(Some(place + step)) || is_at(place.checked_sub(step + 1)))
+    let around = |reach: usize| {
+        let start = place.saturating_sub(reach).min(others.len());
+        &others[start..others.len().min(start + 2 * reach)]
+    };
+    // An edit moves most rules by one place or none.
+    around(2).contains(&refusal) || around(REACH).contains(&refusal)
 }
