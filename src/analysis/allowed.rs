@@ -36,6 +36,14 @@ pub fn allowed_call(
     Ok(steps)
 }
 
+/// True unless it is proved that no call to `tool` is ever allowed.
+pub fn may_be_callable(policy: &Policy, tool: &str, solver: &mut Solver) -> bool {
+    !matches!(
+        allowed_call(policy, tool, &Formula::always(), solver),
+        Ok(None)
+    )
+}
+
 fn after_refill(
     policy: &Policy,
     tool: &str,

@@ -21,7 +21,7 @@ mod solver;
 mod totals;
 mod witness;
 
-pub use allowed::allowed_call;
+pub use allowed::{allowed_call, may_be_callable};
 pub use answer::{Answer, Unknown};
 pub use compare::{Difference, Findings, Gap, Subject, newly_allowed};
 pub use fit::{fitting_call, fitting_sequence, fitting_step};

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::names;
 use super::permissions::Access;
-use crate::analysis::{Formula, Solver, allowed_call};
+use crate::analysis::{Solver, may_be_callable};
 use crate::model::{Catalog, Client, Effect, Policy, Standing};
 use crate::text::diagnostic::{Diagnostic, Error};
 
@@ -89,8 +89,9 @@ fn access(policy: &Policy, tool: &str, solver: &mut Solver) -> Access {
     if !has_conditions && policy.limits_for(listed).next().is_none() {
         return Access::Allow;
     }
-    match allowed_call(policy, tool, &Formula::always(), solver.next_question()) {
-        Ok(None) => Access::Deny,
-        Ok(Some(_)) | Err(_) => Access::Ask,
+    if may_be_callable(policy, tool, solver.next_question()) {
+        Access::Ask
+    } else {
+        Access::Deny
     }
 }

@@ -22,8 +22,8 @@ pub struct Proof {
     pub tools: Vec<Selected>,
     /// What a proof leaves to the server.
     pub caveats: Vec<Caveat>,
-    /// The callable tools that a glob or a category selects, but that lack the argument.
-    pub passed_over: Vec<String>,
+    /// The selected tools that it was not checked on, since they lack the argument.
+    pub lacking: Vec<String>,
 }
 
 pub enum Status {
@@ -74,7 +74,7 @@ pub fn prove(
         status: Status::Proved,
         tools: Vec::new(),
         caveats: Vec::new(),
-        passed_over: Vec::new(),
+        lacking: Vec::new(),
     };
     let claim = &guarantee.claim;
     let selected = match only {
@@ -90,11 +90,7 @@ pub fn prove(
     let lacking = proof
         .tools
         .extract_if(.., |tool| !applies(claim, tool, classifier));
-    let lacking: Vec<String> = lacking.map(|tool| tool.name).collect();
-    // With no selection, the author expects that most tools are not concerned.
-    if only.is_none() && guarantee.selection.restricts() {
-        proof.passed_over = callable(policy, lacking);
-    }
+    proof.lacking = lacking.map(|tool| tool.name).collect();
     if let Claim::AtMost { max, window, of } = claim {
         if !proof.tools.is_empty() {
             proof.status = prover.total(&proof.tools, *max, *window, of.as_ref());
@@ -132,16 +128,6 @@ pub fn prove(
         }
     }
     proof
-}
-
-/// Those that are not proved to be denied always.
-fn callable(policy: &Policy, mut tools: Vec<String>) -> Vec<String> {
-    let mut solver = Solver::quick();
-    tools.retain(|tool| {
-        let call = allowed_call(policy, tool, &Formula::always(), solver.next_question());
-        !matches!(call, Ok(None))
-    });
-    tools
 }
 
 /// A tool that lacks an argument cannot meet a `never` about it, and has nothing to show for an `always`.

@@ -78,8 +78,8 @@ pub fn notes(all: &[Checked]) -> Vec<String> {
 
 /// A proof that is silent on a tool which its author selected may be taken for more than it is.
 fn passed_over(checked: &Checked) -> Option<String> {
-    let tools = &checked.proof.passed_over;
-    if tools.is_empty() || checked.finding.is_some() {
+    let tools = &checked.passed_over;
+    if tools.is_empty() {
         return None;
     }
     let guarantee = &checked.written.guarantee;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 
-use crate::analysis::{Answer, Counted, Formula, Measure, Range, Solver, allowed_call};
+use crate::analysis::{Answer, Counted, Formula, Measure, Range, Solver, may_be_callable};
 use crate::engine::Draw;
 use crate::model::{ArgPath, CatalogTool, Effect, Policy, Rules, Test, Tool, Value, Window};
 use crate::risk::is_amount;
@@ -120,8 +120,7 @@ impl<'a> Reaches<'a> {
             return closed(Access::Denied);
         }
         let policy = self.part_for(standing.listed);
-        let first = allowed_call(&policy, name, &Formula::always(), &mut Solver::quick());
-        if matches!(first, Ok(None)) {
+        if !may_be_callable(&policy, name, &mut Solver::quick()) {
             return closed(Access::Denied);
         }
         let listed = policy.standing(name).listed;

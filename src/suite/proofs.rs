@@ -7,8 +7,9 @@ use std::sync::Arc;
 
 use super::options::TestOptions;
 use super::selection::{GuaranteeFile, SelectedPolicy, Selection};
+use crate::analysis::{Solver, may_be_callable};
 use crate::guarantee::{self, Claim, Proof, Status, Subject, Written};
-use crate::model::LimitName;
+use crate::model::{LimitName, Policy};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::work;
 use crate::workspace::Workspace;
@@ -23,6 +24,8 @@ pub struct Checked {
     pub finding: Option<Diagnostic>,
     /// The unconfirmed limits that the result turns on.
     pub unconfirmed: BTreeSet<LimitName>,
+    /// If it is proved: the callable tools that a glob or a category selects, but that lack the argument.
+    pub passed_over: Vec<String>,
 }
 
 #[derive(Default)]
@@ -102,8 +105,20 @@ fn check(written: &Arc<Written>, selected: &SelectedPolicy) -> Option<Checked> {
         policy: selected.loaded.document.source.name.clone(),
         finding: guarantee::finding(written, &selected.loaded, &proof),
         unconfirmed: unconfirmed(written, selected.subject(), &proof),
+        passed_over: passed_over(written, policy, &proof),
         proof,
     })
+}
+
+fn passed_over(written: &Written, policy: &Policy, proof: &Proof) -> Vec<String> {
+    // With no selection, the author expects that most tools are not concerned.
+    if !matches!(proof.status, Status::Proved) || !written.guarantee.selection.restricts() {
+        return Vec::new();
+    }
+    let mut solver = Solver::quick();
+    let mut tools = proof.lacking.clone();
+    tools.retain(|tool| may_be_callable(policy, tool, solver.next_question()));
+    tools
 }
 
 /// The unconfirmed limits of the tools, if a total comes out otherwise when each limit counts alone.
