@@ -45,9 +45,9 @@ pub struct Changed<'a> {
     pub tool: Option<&'a str>,
     /// The unchanged part of the policy that `tool` is in. Calls to the tools outside it gain nothing from the change.
     pub around: Option<&'a Policy>,
-    pub whole: &'a dyn Fn() -> Policy,
+    pub whole: &'a dyn Fn() -> &'a Policy,
     /// Enough of it to say which calls to `tool` can be allowed.
-    pub part: &'a dyn Fn() -> Policy,
+    pub part: &'a dyn Fn() -> &'a Policy,
 }
 
 type BreaksGuarantee<'a> = &'a (dyn Fn(Changed) -> bool + Sync);
@@ -117,42 +117,40 @@ impl<'a> Suite<'a> {
 
     fn fate(&self, mutation: &Mutation, breaks_guarantee: BreaksGuarantee) -> Fate {
         let policy = &self.target.loaded.policy;
-        let build = || policy.with(|rules| mutation.apply(rules, |tool| tool));
-        let whole = LazyCell::new(build);
+        let whole = LazyCell::new(|| policy.with(|rules| mutation.apply(rules, |tool| tool)));
         let part = mutation.owner().and_then(|tool| self.parts.of(tool));
-        let build_part = || match part {
-            Some(part) => part
-                .policy
-                .with(|rules| mutation.apply(rules, |tool| part.place_of(tool))),
-            None => build(),
-        };
+        let in_part = part.map(|part| {
+            LazyCell::new(|| {
+                part.policy
+                    .with(|rules| mutation.apply(rules, |tool| part.place_of(tool)))
+            })
+        });
         let breaks = LazyCell::new(|| {
             breaks_guarantee(Changed {
                 tool: mutation.tool.as_deref(),
                 around: part.map(|part| &part.policy),
-                whole: &build,
-                part: &build_part,
+                whole: &|| &whole,
+                part: &|| in_part.as_deref().unwrap_or_else(|| &whole),
             })
         });
         let breaks = || *breaks;
 
-        let Some(part) = part else {
+        let (Some(part), Some(mutant)) = (part, &in_part) else {
             let noticed = self.first_mismatch(mutation, &whole);
             return self.compare(policy, &whole, noticed, &breaks);
         };
         if let Some(fate) = self.fate_of_item(mutation, part, &breaks) {
             return in_whole(fate, part);
         }
-        let mutant = build_part();
         let noticed = match self
             .parts
-            .replay(part, &mutant, &self.recording, self.target.catalog)
+            .replay(part, mutant, &self.recording, self.target.catalog)
         {
             PartReplay::Passes => None,
             PartReplay::Fails(mismatch) => Some(mismatch),
             PartReplay::Unsure => self.first_mismatch(mutation, &whole),
         };
-        in_whole(self.compare(&part.policy, &mutant, noticed, &breaks), part)
+        in_whole(self.compare(&part.policy, mutant, noticed, &breaks), part)
     }
 
     /// The fate of a mutation that drops an item from a list, if the rest of the list has no say in it.

@@ -1,7 +1,5 @@
 //! Which small changes to each policy its traces and guarantees would miss.
 
-use std::cell::LazyCell;
-
 use super::proofs::Checked;
 use super::replays::PolicyReplays;
 use crate::guarantee::{self, Claim, Status};
@@ -101,15 +99,18 @@ pub fn mutants(replays: &PolicyReplays, guarantees: &[Checked]) -> Mutants {
     }));
     let classifier = replays.policy.subject().classifier;
     let breaks_guarantee = |changed: Changed| {
-        let (whole, part) = (LazyCell::new(changed.whole), LazyCell::new(changed.part));
         proved.iter().any(|checked| {
             let guarantee = &checked.written.guarantee;
             if !may_turn_on(checked, &changed) {
                 return false;
             }
             let is_total = matches!(guarantee.claim, Claim::AtMost { .. });
-            let mutant = if is_total { &*whole } else { &*part };
-            let proof = guarantee::prove(mutant, classifier, guarantee, changed.tool);
+            let mutant = if is_total {
+                changed.whole
+            } else {
+                changed.part
+            };
+            let proof = guarantee::prove(mutant(), classifier, guarantee, changed.tool);
             matches!(proof.status, Status::Broken(_))
         })
     };
