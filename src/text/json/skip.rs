@@ -2,10 +2,7 @@
 
 #[inline]
 pub fn skip_space(bytes: &[u8], mut at: usize) -> usize {
-    // No token starts with a byte as low as a space, so compact text takes one comparison.
-    while let Some(byte @ ..=b' ') = bytes.get(at)
-        && matches!(byte, b' ' | b'\n' | b'\r' | b'\t')
-    {
+    while matches!(bytes.get(at), Some(b' ' | b'\n' | b'\r' | b'\t')) {
         at += 1;
     }
     at
@@ -65,8 +62,6 @@ fn container_end(bytes: &[u8], open: usize) -> usize {
     while let Some(byte) = bytes.get(at) {
         at += 1;
         match byte {
-            // Most of an indented file is spaces.
-            b' ' => continue,
             b'"' => at = string_end(bytes, at - 1),
             b'{' | b'[' => depth += 1,
             b'}' | b']' if depth == 1 => break,
