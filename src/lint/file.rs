@@ -86,6 +86,7 @@ fn patch(before: &Source, after: &Source) -> String {
     const CONTEXT_LINES: usize = 3;
     let name = visible(&before.name);
     let (old, new) = (format!("a/{name}"), format!("b/{name}"));
+    // `TextDiff` is generic, so it would be compiled with this crate, and add a tenth to its code.
     let diff = unified_diff(
         Algorithm::Myers,
         &before.text,

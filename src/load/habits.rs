@@ -51,6 +51,7 @@ pub fn foreign_document(root: Json) -> Option<Diagnostic> {
             || (resembles(member, &["default"])
                 && (member.value.kind() != Kind::Array || root.get("version").is_some()))
     };
+    // Nearly every policy has `tools`, and then no key need be compared for near misses.
     if root.get("tools").is_some() || root.members().any(is_ours) {
         return None;
     }

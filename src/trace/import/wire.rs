@@ -170,6 +170,7 @@ impl Envelope {
     /// Claude Desktop's prefix is `TIME [server] [info] Message from client: `. Others give only a time.
     fn from_prefix(prefix: &str) -> Self {
         let at = time_among(prefix);
+        // `split_once` takes longer to set up than this search does.
         let Some(marker) = memchr::memmem::find(prefix.as_bytes(), SENDER_MARK.as_bytes()) else {
             return Self {
                 at,
