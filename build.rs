@@ -3,6 +3,7 @@
 //! A table becomes a struct, a string `Words`, and a list a slice. The structs are declared where each file is included,
 //! so a misspelt or missing key is a compile error.
 
+use std::collections::BTreeSet;
 use std::error::Error;
 use std::path::PathBuf;
 use std::{env, fs};
@@ -58,12 +59,22 @@ fn field(parent: &str, key: &str, item: &Item) -> Result<String> {
         Item::Value(Value::String(text)) if key == "category" => {
             format!("Category::{}", capitalised(text.value()))
         }
-        Item::Value(Value::String(text)) => {
-            let words = Vec::from_iter(text.value().split_ascii_whitespace());
-            format!("Words::new({:?})", words.join(" "))
-        }
+        Item::Value(Value::String(text)) => words(text.value()),
         _ => return Err(format!("`{key}` must be a string, a list or a table").into()),
     })
+}
+
+fn words(text: &str) -> String {
+    let words = Vec::from_iter(text.split_ascii_whitespace());
+    let literal = |word: &&str| format!("b\"{}\"", word.as_bytes().escape_ascii());
+    let literals = Vec::from_iter(BTreeSet::from_iter(words.iter().map(literal)));
+    let matches = if literals.is_empty() {
+        "|_| false".to_owned()
+    } else {
+        format!("|word| matches!(word, {})", literals.join(" | "))
+    };
+    let text = words.join(" ");
+    format!("Words {{ text: {text:?}, matches: {matches} }}")
 }
 
 /// The struct of the table under `key`.

@@ -135,6 +135,8 @@ mod tests {
             {
                 assert!(seen.insert(word), "`{word}` is in two lists");
                 assert_eq!(split(word), [word]);
+                assert!(verbs.of(word).is_some());
+                assert_eq!(verbs.of(&format!("{word}_")), None);
             }
         }
     }

@@ -1,53 +1,20 @@
 //! Lists of words, and the splitting of names into words.
 
-/// A list that is made at compile time.
+/// A list that `build.rs` makes.
 pub struct Words {
     /// With one space between two words.
-    text: &'static str,
-    /// Has the `bit` of each word. That rules out most other words without a search of `text`.
-    filter: [u64; FILTER_BITS / 64],
-}
-
-const FILTER_BITS: usize = 512;
-
-const fn bit(length: usize, first: u8, last: u8) -> usize {
-    (length * 101 + first as usize * 37 + last as usize * 7) % FILTER_BITS
+    pub(super) text: &'static str,
+    /// A `match` on the same words, which the compiler makes into a quick search.
+    pub(super) matches: fn(&[u8]) -> bool,
 }
 
 impl Words {
-    pub const fn new(text: &'static str) -> Self {
-        let bytes = text.as_bytes();
-        let mut filter = [0; FILTER_BITS / 64];
-        let (mut start, mut end) = (0, 1);
-        while end <= bytes.len() {
-            if end == bytes.len() || bytes[end] == b' ' {
-                let bit = bit(end - start, bytes[start], bytes[end - 1]);
-                filter[bit / 64] |= 1 << (bit % 64);
-                start = end + 1;
-            }
-            end += 1;
-        }
-        Self { text, filter }
-    }
-
     pub fn iter(&self) -> impl Iterator<Item = &'static str> {
         self.text.split_ascii_whitespace()
     }
 
     pub fn has(&self, word: &str) -> bool {
-        let (text, word) = (self.text.as_bytes(), word.as_bytes());
-        let (Some(first), Some(last)) = (word.first(), word.last()) else {
-            return false;
-        };
-        let bit = bit(word.len(), *first, *last);
-        if self.filter[bit / 64] & (1 << (bit % 64)) == 0 || word.contains(&b' ') {
-            return false;
-        }
-        memchr::memchr_iter(*first, text).any(|at| {
-            (at == 0 || text[at - 1] == b' ')
-                && matches!(text.get(at + word.len()), None | Some(b' '))
-                && text[at..].starts_with(word)
-        })
+        (self.matches)(word.as_bytes())
     }
 
     /// The word, or its singular.
@@ -113,19 +80,6 @@ pub fn split(text: &str) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::testing::check;
-
-    #[test]
-    fn a_list_has_its_words_and_no_others() {
-        check(
-            2000,
-            ("([abé]{1,4}( [abé]{1,4}){0,20})?", "[abé ]{0,4}"),
-            |(text, word)| {
-                let words = Words::new(text.leak());
-                assert_eq!(words.has(&word), words.iter().any(|own| own == word));
-            },
-        );
-    }
 
     #[test]
     fn names_split_at_separators_and_humps() {
