@@ -12,7 +12,11 @@ use crate::text::words::{json_string, list, near_miss, quote};
 
 /// The members of an object under the keys that they were meant to have.
 #[derive(Default)]
-pub struct Fields<'a>(Vec<Field<'a>>);
+pub struct Fields<'a> {
+    known: Vec<Field<'a>>,
+    /// The members whose keys the shape lacks, including those that were taken for misspellings.
+    pub unknown: Vec<Member<'a>>,
+}
 
 struct Field<'a> {
     key: &'static str,
@@ -21,12 +25,12 @@ struct Field<'a> {
 
 impl<'a> Fields<'a> {
     fn add(&mut self, key: &'static str, member: Member<'a>) {
-        self.0.push(Field { key, member });
+        self.known.push(Field { key, member });
     }
 
     /// More than one where the key is repeated or also misspelt.
     pub fn all(&self, key: &str) -> impl Iterator<Item = Member<'a>> {
-        self.0
+        self.known
             .iter()
             .filter(move |field| field.key == key)
             .map(|field| field.member)
@@ -58,7 +62,7 @@ impl<'a> Reader<'a> {
         }
 
         let mut has_foreign_key = false;
-        for member in unknown.into_iter().take(MOST_PROBLEMS + 1) {
+        for member in unknown.iter().copied().take(MOST_PROBLEMS + 1) {
             let habit = habits::foreign_key(self.document, shape, json, member);
             has_foreign_key |= habit.is_some();
             let message = format!("{} has no key {}", shape.name, quote(&member.name()));
@@ -77,6 +81,7 @@ impl<'a> Reader<'a> {
             self.problems
                 .report(member.key.span(), "unknown key", problem);
         }
+        fields.unknown = unknown;
         // A key from another dialect usually stands in for the missing ones.
         if !has_foreign_key {
             self.report_missing(json, shape, &fields);

@@ -8,7 +8,7 @@ use super::synonyms::synonym;
 use crate::model::{Keyword, Window};
 use crate::text::diagnostic::{Diagnostic, Edit};
 use crate::text::json::edit::snippet;
-use crate::text::json::{Document, Json, Kind, Member};
+use crate::text::json::{Document, Json, Kind, Member, Pointer};
 use crate::text::words::{fold, json_string, near_miss, shorten};
 
 pub enum Habit {
@@ -41,7 +41,8 @@ pub fn is_rate_limit(key: &str) -> bool {
 }
 
 /// One finding for a file that has none of a policy's structure.
-pub fn foreign_document(root: Json) -> Option<Diagnostic> {
+pub fn foreign_document(document: &Document) -> Option<Diagnostic> {
+    let root = document.root();
     let resembles = |member: Member, keys: &[&'static str]| {
         near_miss(&member.name(), keys.iter().copied()).is_some()
     };
@@ -52,7 +53,7 @@ pub fn foreign_document(root: Json) -> Option<Diagnostic> {
                 && (member.value.kind() != Kind::Array || root.get("version").is_some()))
     };
     // Nearly every policy has `tools`, and then no key need be compared for near misses.
-    if root.get("tools").is_some() || root.members().any(is_ours) {
+    if document.get(&Pointer::root().key("tools")).is_some() || root.members().any(is_ours) {
         return None;
     }
     let first = root

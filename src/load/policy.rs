@@ -45,7 +45,7 @@ struct ToolTable {
 impl<'a> Reader<'a> {
     pub fn policy(&mut self) -> Option<Content> {
         let root = self.document.root();
-        if let Some(problem) = habits::foreign_document(root) {
+        if let Some(problem) = habits::foreign_document(self.document) {
             let start = Span::new(root.span().start, root.span().start + 1);
             self.problems.report(start, "here", problem);
             return None;
@@ -63,12 +63,14 @@ impl<'a> Reader<'a> {
         let hide = self.part(&fields, "hide", Self::hide);
         let mut all_tools = self.part(&fields, "all_tools", Self::all_tools);
         // A `rate_limit` at the top was meant for all tools.
-        all_tools.damaged |= root
-            .members()
+        all_tools.damaged |= fields
+            .unknown
+            .iter()
             .any(|member| habits::is_rate_limit(&member.name()));
         let mut table = self.part(&fields, "tools", Self::tools);
         // One damaged tool leaves the others to be linted. A repeated or misspelt `tools` does not.
-        if fields.all("tools").count() > 1 || root.get("tools").is_none() {
+        let is_misspelt = |member: Member| member.name() != "tools";
+        if fields.all("tools").count() > 1 || fields.all("tools").any(is_misspelt) {
             table.value = None;
         }
         let table_is_lost = table.damaged && table.value.is_none();
@@ -78,7 +80,7 @@ impl<'a> Reader<'a> {
             default: default.damaged || default.value.is_none(),
             hide: hide.damaged,
             all_tools: all_tools.damaged,
-            table: table_is_lost || root.members().any(may_be_misplaced_tool),
+            table: table_is_lost || fields.unknown.iter().any(may_be_misplaced_tool),
             tools: table.damaged,
         };
         let rules = Rules {
@@ -218,6 +220,6 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn may_be_misplaced_tool(member: Member) -> bool {
-    !POLICY.keys.contains(&&*member.name()) && member.value.kind() == Kind::Object
+fn may_be_misplaced_tool(unknown: &Member) -> bool {
+    unknown.value.kind() == Kind::Object
 }
