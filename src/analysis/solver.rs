@@ -11,7 +11,22 @@ pub struct Solver {
     left: u64,
     left_in_all: u64,
     /// Searches for a string are the costly ones, and many questions repeat them.
-    strings: HashMap<String, Answer<Option<String>>>,
+    strings: HashMap<Wish, Answer<Option<String>>>,
+}
+
+/// All that the result of a search for a string depends on.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Wish {
+    pub parts: Vec<WishPart>,
+    /// The texts that it must not be. None for a brief search of the parts alone.
+    pub excluded: Option<Vec<String>>,
+}
+
+/// What a string must have, or must not have.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) enum WishPart {
+    Pattern { source: String, wanted: bool },
+    Substring { text: String, wanted: bool },
 }
 
 /// A finished search for a string.
@@ -22,7 +37,7 @@ struct Searched {
 }
 
 /// The policies of one repository repeat their patterns, so solvers share what they have searched.
-static SEARCHED: LazyLock<Mutex<HashMap<String, Searched>>> = LazyLock::new(Mutex::default);
+static SEARCHED: LazyLock<Mutex<HashMap<Wish, Searched>>> = LazyLock::new(Mutex::default);
 
 impl Solver {
     /// For a verdict that someone relies on.
@@ -55,7 +70,7 @@ impl Solver {
     /// Another solver's result costs the steps that it took, so that no answer depends on which file came first.
     pub(super) fn remembered(
         &mut self,
-        key: String,
+        key: Wish,
         search: impl FnOnce(&mut Self) -> Answer<Option<String>>,
     ) -> Answer<Option<String>> {
         const KEPT: usize = 4096;

@@ -2,13 +2,20 @@
 
 use regex_syntax::hir::{Class, Hir, HirKind};
 
+use super::literal::Literal;
 use crate::model::pattern::{oddness, plainest};
+use crate::model::{Test, Value};
 
-pub fn guesses(matching: &[Hir]) -> impl Iterator<Item = String> {
+pub fn guesses(wanted: &[Literal]) -> impl Iterator<Item = String> {
     let stems = [Length::Shortest, Length::Longest]
         .into_iter()
         .flat_map(move |length| {
-            let parts: Vec<String> = matching.iter().map(|hir| example(hir, length)).collect();
+            let part = |literal: &Literal| match literal.test {
+                Test::Regex(pattern) => Some(example(pattern.hir(), length)),
+                Test::Contains(Value::Text(part)) => Some(part.clone()),
+                _ => None,
+            };
+            let parts: Vec<String> = wanted.iter().filter_map(part).collect();
             let mut stems: Vec<String> = parts.iter().take(4).cloned().collect();
             if parts.len() != 1 {
                 stems.extend([
@@ -19,7 +26,7 @@ pub fn guesses(matching: &[Hir]) -> impl Iterator<Item = String> {
             stems
         });
     stems
-        .flat_map(|stem| [stem.clone(), format!("{stem}x"), format!("x{stem}")])
+        .flat_map(|stem| [stem.clone(), [&stem, "x"].concat(), ["x", &stem].concat()])
         .filter(|guess| !guess.is_empty())
 }
 

@@ -6,7 +6,7 @@ use super::examples::guesses;
 use super::literal::{Literal, accepts};
 use super::product;
 use crate::analysis::answer::{Answer, Unknown};
-use crate::analysis::solver::Solver;
+use crate::analysis::solver::{Solver, Wish, WishPart};
 use crate::model::{Comparison, Number, Test, Value};
 
 pub fn find(literals: &[Literal], solver: &mut Solver) -> Answer<Option<String>> {
@@ -34,18 +34,13 @@ pub fn find(literals: &[Literal], solver: &mut Solver) -> Answer<Option<String>>
         .spend(300 * languages.len() + 4 * size)
         .map_err(|_| Unknown::Patterns)?;
 
-    let names: Vec<String> = languages
-        .iter()
-        .map(|literal| format!("{} {}", literal.wanted, name(literal.test)))
-        .collect();
-    let matching = hirs(&wanted);
     // Patterns that must all match often exclude each other, as a sound rule and a hazard do. Then every guess is wasted.
     let mut shortest = None;
     if wanted.len() > 1 {
         const BRIEF: u64 = 300_000;
-        let found = solver.remembered(format!("{names:?}"), |solver| {
+        let found = solver.remembered(wish(&languages, None), |solver| {
             solver.within(BRIEF, |solver| {
-                product::search(&matching, hirs(&unwanted), solver)
+                product::search(&hirs(&wanted), hirs(&unwanted), solver)
             })
         });
         match found {
@@ -57,16 +52,16 @@ pub fn find(literals: &[Literal], solver: &mut Solver) -> Answer<Option<String>>
 
     // A guess is quicker than a search, and reads better than the shortest string.
     let past_bounds = literals.iter().filter_map(out_of_bounds).take(4);
-    for guess in past_bounds.chain(guesses(&matching)).chain(shortest) {
+    for guess in past_bounds.chain(guesses(&wanted)).chain(shortest) {
         if accepts(literals, Some(&Value::Text(guess.clone())), solver)? {
             return Ok(Some(guess));
         }
     }
 
     let excluded = excluded_texts(literals, &languages, solver)?;
-    let found = solver.remembered(format!("{names:?} {excluded:?}"), |solver| {
+    let found = solver.remembered(wish(&languages, Some(&excluded)), |solver| {
         solver.spend(2000 + 20 * size)?;
-        search(&matching, hirs(&unwanted), &excluded, literals, solver)
+        search(&hirs(&wanted), hirs(&unwanted), &excluded, literals, solver)
     });
     found.map_err(|_| Unknown::Patterns)
 }
@@ -155,10 +150,20 @@ fn hirs(literals: &[Literal]) -> Vec<Hir> {
     literals.iter().filter_map(hir).collect()
 }
 
-fn name(test: &Test) -> String {
-    match test {
-        Test::Regex(pattern) => format!("regex {}", pattern.source()),
-        Test::Contains(part) => format!("contains {part}"),
-        _ => String::new(),
+fn wish(literals: &[Literal], excluded: Option<&[String]>) -> Wish {
+    let part = |&Literal { test, wanted, .. }: &Literal| match test {
+        Test::Regex(pattern) => Some(WishPart::Pattern {
+            source: pattern.source().to_owned(),
+            wanted,
+        }),
+        Test::Contains(Value::Text(text)) => Some(WishPart::Substring {
+            text: text.clone(),
+            wanted,
+        }),
+        _ => None,
+    };
+    Wish {
+        parts: literals.iter().filter_map(part).collect(),
+        excluded: excluded.map(<[String]>::to_vec),
     }
 }
