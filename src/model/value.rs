@@ -142,7 +142,41 @@ impl Value {
     }
 
     pub fn to_json(&self) -> JsonBuf {
-        JsonBuf::checked(self.to_string())
+        // Most values are short, and this saves growing the text step by step.
+        let mut json = String::with_capacity(64);
+        self.write_to(&mut json);
+        JsonBuf::checked(json)
+    }
+
+    fn write_to(&self, json: &mut String) {
+        match self {
+            Self::Null => json.push_str("null"),
+            Self::Bool(own) => json.push_str(&own.to_string()),
+            Self::Number(own) => json.push_str(&own.to_string()),
+            Self::Text(own) => json.push_str(&json_string(own)),
+            Self::Array(items) => {
+                json.push('[');
+                for (index, item) in items.iter().enumerate() {
+                    if index > 0 {
+                        json.push(',');
+                    }
+                    item.write_to(json);
+                }
+                json.push(']');
+            }
+            Self::Object(members) => {
+                json.push('{');
+                for (index, (key, item)) in members.iter().enumerate() {
+                    if index > 0 {
+                        json.push(',');
+                    }
+                    json.push_str(&json_string(key));
+                    json.push(':');
+                    item.write_to(json);
+                }
+                json.push('}');
+            }
+        }
     }
 }
 
@@ -172,26 +206,6 @@ impl Build for Value {
 /// Compact JSON.
 impl Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let comma = |index| if index == 0 { "" } else { "," };
-        match self {
-            Self::Null => f.write_str("null"),
-            Self::Bool(own) => own.fmt(f),
-            Self::Number(own) => own.fmt(f),
-            Self::Text(own) => f.write_str(&json_string(own)),
-            Self::Array(items) => {
-                f.write_str("[")?;
-                for (index, item) in items.iter().enumerate() {
-                    write!(f, "{}{item}", comma(index))?;
-                }
-                f.write_str("]")
-            }
-            Self::Object(members) => {
-                f.write_str("{")?;
-                for (index, (key, item)) in members.iter().enumerate() {
-                    write!(f, "{}{}:{item}", comma(index), json_string(key))?;
-                }
-                f.write_str("}")
-            }
-        }
+        f.write_str(self.to_json().view().raw())
     }
 }

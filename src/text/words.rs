@@ -40,16 +40,13 @@ pub fn visible(text: &str) -> Cow<'_, str> {
 /// `text` made visible and cut to about `most` bytes.
 pub fn shorten(text: &str, most: usize) -> String {
     let end = floor_boundary(text, most);
-    format!(
-        "{}{}",
-        visible(&text[..end]),
-        if end < text.len() { "…" } else { "" }
-    )
+    let mark = if end < text.len() { "…" } else { "" };
+    [&visible(&text[..end]), mark].concat()
 }
 
 /// A user's text inside a sentence.
 pub fn quote(text: &str) -> String {
-    format!("`{}`", shorten(text, 120))
+    ["`", &shorten(text, 120), "`"].concat()
 }
 
 pub fn json_string(text: &str) -> String {

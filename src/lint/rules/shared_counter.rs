@@ -39,18 +39,19 @@ fn check(facts: &Facts) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
     for PlacedLimit { rule, limit, slot } in limits {
         let (earlier, max) = *first.entry(slot).or_insert((rule, limit.max));
-        let name = quote(&limit.counter.name);
         let (message, help) = match policy.tool_of(rule) {
             Some(tool) if matches!(earlier, RuleId::Limit { tool: None, .. }) => (
                 format!(
-                    "each call to {} charges the counter {name} twice",
-                    quote(tool)
+                    "each call to {} charges the counter {} twice",
+                    quote(tool),
+                    quote(&limit.counter.name)
                 ),
                 "Give this limit a counter of its own.",
             ),
             _ if max != limit.max => (
                 format!(
-                    "the counter {name} has a `max` of both {} and {}",
+                    "the counter {} has a `max` of both {} and {}",
+                    quote(&limit.counter.name),
                     max.min(limit.max),
                     max.max(limit.max)
                 ),

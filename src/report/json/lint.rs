@@ -1,13 +1,15 @@
 //! `policy lint --format json`.
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use super::finding::FindingEntry;
 use crate::lint::{FixMode, LintRun};
+use crate::text::diagnostic::Diagnostic;
 
 #[derive(Serialize)]
 pub struct LintDetails<'a> {
-    findings: Vec<FindingEntry<'a>>,
+    #[serde(serialize_with = "entries")]
+    findings: &'a [Diagnostic],
     files: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     diff: Option<&'a str>,
@@ -16,7 +18,7 @@ pub struct LintDetails<'a> {
 impl<'a> LintDetails<'a> {
     pub fn new(run: &'a LintRun, fix: FixMode) -> Self {
         Self {
-            findings: run.findings.iter().map(FindingEntry::new).collect(),
+            findings: &run.findings,
             files: run.policies.len(),
             diff: match fix {
                 FixMode::Preview => Some(&run.patch),
@@ -24,4 +26,9 @@ impl<'a> LintDetails<'a> {
             },
         }
     }
+}
+
+/// They are made only as they are written, since the other formats have no use for them.
+fn entries<S: Serializer>(findings: &[Diagnostic], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(findings.iter().map(FindingEntry::new))
 }
