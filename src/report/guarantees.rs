@@ -91,7 +91,7 @@ fn passed_over(checked: &Checked) -> Option<String> {
             .map(|path| path.outer().to_string()),
     );
     Some(format!(
-        "{} says nothing of {}, where the catalog shows no {}.",
+        "{} says nothing of {}, where the catalog shows no {}. To cover such a tool, write a guarantee about its own arguments, or one with `callable = false`.",
         json_string(&guarantee.name),
         list(tools, "and"),
         list(paths, "or")

@@ -669,7 +669,7 @@ fn a_proof_names_the_callable_tools_that_it_selects_and_skips() {
 
     rules["tools"]["delete_repo"] = json!({});
     project(&rules, MAIN).run("test").exits(0).says(
-        "\"Nothing is pushed to main\" says nothing of `delete_repo`, where the catalog shows no `args.branch`.",
+        "\"Nothing is pushed to main\" says nothing of `delete_repo`, where the catalog shows no `args.branch`. To cover such a tool, write",
     );
     let of_all_tools = one(&never("args.branch", "eq", "\"main\""));
     let quiet = project(&rules, &of_all_tools).run("test").exits(0);
