@@ -1,21 +1,16 @@
 //! Plain text that a pattern probably matches. A guess is always checked before it is used.
 
+use std::borrow::Cow;
+
 use regex_syntax::hir::{Class, Hir, HirKind};
 
-use super::literal::Literal;
 use crate::model::pattern::{oddness, plainest};
-use crate::model::{Test, Value};
 
-pub fn guesses(wanted: &[Literal]) -> impl Iterator<Item = String> {
+pub fn guesses(matching: &[Cow<Hir>]) -> impl Iterator<Item = String> {
     let stems = [Length::Shortest, Length::Longest]
         .into_iter()
         .flat_map(move |length| {
-            let part = |literal: &Literal| match literal.test {
-                Test::Regex(pattern) => Some(example(pattern.hir(), length)),
-                Test::Contains(Value::Text(part)) => Some(part.clone()),
-                _ => None,
-            };
-            let parts: Vec<String> = wanted.iter().filter_map(part).collect();
+            let parts: Vec<String> = matching.iter().map(|hir| example(hir, length)).collect();
             let mut stems: Vec<String> = parts.iter().take(4).cloned().collect();
             if parts.len() != 1 {
                 stems.extend([
@@ -26,7 +21,7 @@ pub fn guesses(wanted: &[Literal]) -> impl Iterator<Item = String> {
             stems
         });
     stems
-        .flat_map(|stem| [stem.clone(), [&stem, "x"].concat(), ["x", &stem].concat()])
+        .flat_map(|stem| [stem.clone(), format!("{stem}x"), format!("x{stem}")])
         .filter(|guess| !guess.is_empty())
 }
 

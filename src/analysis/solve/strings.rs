@@ -1,5 +1,7 @@
 //! A string that matches some patterns and substrings, and not others.
 
+use std::borrow::Cow;
+
 use regex_syntax::hir::{Dot, Hir, Look};
 
 use super::examples::guesses;
@@ -52,7 +54,8 @@ pub fn find(literals: &[Literal], solver: &mut Solver) -> Answer<Option<String>>
 
     // A guess is quicker than a search, and reads better than the shortest string.
     let past_bounds = literals.iter().filter_map(out_of_bounds).take(4);
-    for guess in past_bounds.chain(guesses(&wanted)).chain(shortest) {
+    let matching = Vec::from_iter(wanted.iter().filter_map(hir));
+    for guess in past_bounds.chain(guesses(&matching)).chain(shortest) {
         if accepts(literals, Some(&Value::Text(guess.clone())), solver)? {
             return Ok(Some(guess));
         }
@@ -141,13 +144,21 @@ fn out_of_bounds(literal: &Literal) -> Option<String> {
     }
 }
 
-fn hirs(literals: &[Literal]) -> Vec<Hir> {
-    let hir = |literal: &Literal| match literal.test {
-        Test::Regex(pattern) => Some(pattern.hir().clone()),
-        Test::Contains(Value::Text(part)) => Some(Hir::literal(part.as_bytes())),
+fn hir<'a>(literal: &Literal<'a>) -> Option<Cow<'a, Hir>> {
+    match literal.test {
+        Test::Regex(pattern) => Some(Cow::Borrowed(pattern.hir())),
+        Test::Contains(Value::Text(part)) => Some(Cow::Owned(Hir::literal(part.as_bytes()))),
         _ => None,
-    };
-    literals.iter().filter_map(hir).collect()
+    }
+}
+
+/// Copies are costly, so they are made only for a search that is not remembered.
+fn hirs(literals: &[Literal]) -> Vec<Hir> {
+    literals
+        .iter()
+        .filter_map(hir)
+        .map(Cow::into_owned)
+        .collect()
 }
 
 fn wish(literals: &[Literal], excluded: Option<&[String]>) -> Wish {
