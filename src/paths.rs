@@ -1,17 +1,15 @@
 //! Arithmetic on paths, which leaves links as they are.
 
-use std::borrow::Cow;
 use std::path::{Component, Path, PathBuf};
 
 pub fn absolute(path: &Path) -> PathBuf {
-    let whole = if path.is_absolute() {
-        Cow::Borrowed(path)
+    let path = if path.as_os_str().is_empty() {
+        Path::new(".")
     } else {
-        // An empty path is refused, unless it is joined to this.
-        let path = Path::new(".").join(path);
-        Cow::Owned(std::path::absolute(&path).unwrap_or(path))
+        path
     };
-    let mut clean = PathBuf::with_capacity(whole.as_os_str().len());
+    let whole = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let mut clean = PathBuf::new();
     for part in whole.components() {
         match part {
             Component::CurDir => {}
