@@ -3,15 +3,12 @@
 mod analysis;
 mod cli;
 mod clients;
-mod diff;
+mod commands;
 mod engine;
-mod eval;
 mod files;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod guarantee;
-mod import;
-mod learn;
 mod lint;
 mod load;
 mod mcp;
@@ -20,12 +17,9 @@ mod paths;
 mod replay;
 mod report;
 mod risk;
-mod show;
-mod suite;
 #[cfg(test)]
 mod testing;
 mod text;
-mod tools;
 mod trace;
 mod work;
 mod workspace;

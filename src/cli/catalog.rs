@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use super::args::Catalog;
 use super::output::Terminal;
+use crate::commands::catalog;
 use crate::mcp::Server;
 use crate::report::Format;
 use crate::text::diagnostic::Result;
 use crate::text::words::{count, quote};
-use crate::tools::catalog;
 
 pub fn run(args: &Catalog, config: Option<&Path>, terminal: &Terminal) -> Result<u8> {
     let timeout = Duration::from_millis(args.timeout.unsigned_abs());

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::args::{Diff, Gate, Reporting};
 use super::output::Terminal;
-use crate::diff::{self, Request, Sides, Verdict};
+use crate::commands::diff::{self, Request, Sides, Verdict};
 use crate::text::diagnostic::{Result, fail};
 
 pub fn run(args: &Diff, config: Option<&Path>, terminal: &Terminal) -> Result<u8> {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::args::Eval;
 use super::output::Terminal;
-use crate::eval::{self, EvalOptions};
+use crate::commands::eval::{self, EvalOptions};
 use crate::text::diagnostic::Result;
 use crate::text::words::quote;
 

@@ -2,8 +2,8 @@
 
 use super::args::Import;
 use super::output::Terminal;
+use crate::commands::import::{self, ImportRequest};
 use crate::files::{self, Replacement};
-use crate::import::{self, ImportRequest};
 use crate::paths;
 use crate::report::escape;
 use crate::text::diagnostic::Result;

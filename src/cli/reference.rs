@@ -4,10 +4,10 @@ use clap::CommandFactory;
 
 use super::args::{Cli, Completions, Explain, Schema, SchemaOf};
 use super::output::Terminal;
+use crate::commands::schema::schema_for;
 use crate::lint::{config_schema, known_rules, rules};
 use crate::load::schema;
 use crate::text::diagnostic::{Result, fail};
-use crate::tools::completion;
 use crate::workspace::Workspace;
 use crate::{clients, guarantee};
 
@@ -47,7 +47,7 @@ pub fn schema(args: &Schema, terminal: &Terminal) -> Result<u8> {
             );
         }
         let catalog = Workspace::open(None, known_rules())?.catalog(path)?;
-        terminal.print(&completion::schema_for(&catalog)?)?;
+        terminal.print(&schema_for(&catalog)?)?;
         return Ok(0);
     }
     let text = match args.of {

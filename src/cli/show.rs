@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::args::{Reporting, Show};
 use super::output::Terminal;
-use crate::show::{self, ShowOptions};
+use crate::commands::show::{self, ShowOptions};
 use crate::text::diagnostic::Result;
 
 pub fn run(args: &Show, config: Option<&Path>, terminal: &Terminal) -> Result<u8> {

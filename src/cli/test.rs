@@ -4,12 +4,12 @@ use std::path::Path;
 
 use super::args::Test;
 use super::output::{self, Terminal};
+use crate::commands::test::{self, MutantMode, TestOptions};
 use crate::report::{self, lcov};
-use crate::suite::{self, MutantMode, TestOptions};
 use crate::text::diagnostic::Result;
 
 pub fn run(args: &Test, config: Option<&Path>, terminal: &Terminal) -> Result<u8> {
-    let mut run = suite::run(&options(args, config));
+    let mut run = test::run(&options(args, config));
     if let Some(path) = &args.lcov
         && let Some(coverage) = &run.coverage
         && let Err(error) = output::write_report(path, &lcov::render(coverage), &run.inputs)

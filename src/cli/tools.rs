@@ -4,16 +4,17 @@ use std::path::Path;
 
 use super::args::{Classify, Init, Tools};
 use super::output::Terminal;
-use crate::learn;
+use crate::commands::chosen::ChosenTools;
+use crate::commands::init::learn;
+use crate::commands::init::starter::OpenQuestion;
+use crate::commands::{classify, init::starter};
 use crate::text::diagnostic::Result;
 use crate::text::words::{count, quote, visible};
-use crate::tools::init::OpenQuestion;
-use crate::tools::{self, ChosenTools};
 use crate::workspace::POLICY;
 
 pub fn classify(args: &Classify, config: Option<&Path>, terminal: &Terminal) -> Result<u8> {
     let chosen = choose(&args.tools, config, Path::new(POLICY), terminal)?;
-    terminal.show(&tools::classify::run(&chosen), args.format)?;
+    terminal.show(&classify::run(&chosen), args.format)?;
     Ok(0)
 }
 
@@ -42,7 +43,7 @@ fn init_from_names(
     terminal: &Terminal,
 ) -> Result<Vec<OpenQuestion>> {
     let chosen = choose(&args.tools, config, path, terminal)?;
-    let policy = tools::init::run(&chosen)?;
+    let policy = starter::run(&chosen)?;
     deliver(&policy.text, chosen.names.len(), args, terminal)?;
     Ok(policy.open_questions)
 }

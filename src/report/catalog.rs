@@ -4,8 +4,8 @@ use super::escape;
 use super::format::Format;
 use super::paint::Paint;
 use super::render::Render;
+use crate::commands::catalog::CatalogCheck;
 use crate::text::words::{count, quote};
-use crate::tools::catalog::CatalogCheck;
 
 impl Render for CatalogCheck {
     fn render(&self, _: Format, paint: Paint) -> String {

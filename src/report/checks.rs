@@ -2,7 +2,7 @@
 
 use super::paint::Paint;
 use super::{escape, markdown, plain};
-use crate::diff::Loosened;
+use crate::commands::diff::Loosened;
 use crate::model::Keyword;
 use crate::text::words::{count, grouped, visible};
 

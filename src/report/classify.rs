@@ -5,9 +5,9 @@ use super::format::Format;
 use super::json::{self, ClassifyOutput};
 use super::paint::Paint;
 use super::render::Render;
+use crate::commands::classify::ClassifiedTool;
 use crate::model::Keyword;
 use crate::text::words::visible;
-use crate::tools::classify::ClassifiedTool;
 
 /// A longer cell pushes only its own line out.
 const MAX_COLUMN_WIDTH: usize = 48;

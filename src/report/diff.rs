@@ -6,7 +6,9 @@ use super::markdown::{self, COMMENT_LIMIT, Page};
 use super::paint::Paint;
 use super::render::Render;
 use super::{change, checks, drawing, escape, plain};
-use crate::diff::{self, Against, Change, Compared, Comparison, Direction, Shift, Verdict};
+use crate::commands::diff::{
+    self, Against, Change, Compared, Comparison, Direction, Shift, Verdict,
+};
 use crate::model::Keyword;
 use crate::text::diagnostic::Diagnostic;
 use crate::text::words::{count, grouped, quote, visible};

@@ -5,7 +5,7 @@ use super::format::Format;
 use super::json::{self, EvalOutput};
 use super::paint::Paint;
 use super::render::Render;
-use crate::eval::{DenyingRule, Evaluation};
+use crate::commands::eval::{DenyingRule, Evaluation};
 use crate::replay::explain::RuleStep;
 use crate::text::words::visible;
 

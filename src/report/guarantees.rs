@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::findings::Passed;
+use crate::commands::test::Checked;
 use crate::guarantee::{Caveat, Status};
-use crate::suite::Checked;
 use crate::text::words::{count, grouped, json_string, list};
 
 /// Empty if there are none. A guarantee counts once for each policy.

@@ -1,8 +1,8 @@
 //! Coverage as an LCOV tracefile. Each goal is a branch of its line, and a line is hit when all of its goals are.
 
 use super::root::Root;
+use crate::commands::test::PolicyCoverage;
 use crate::replay::goals::Goal;
-use crate::suite::PolicyCoverage;
 use crate::text::words::visible;
 
 pub fn render(policies: &[PolicyCoverage]) -> String {

@@ -8,10 +8,10 @@ use super::format::Format;
 use super::json::{self, ShowOutput};
 use super::paint::Paint;
 use super::render::Render;
-use crate::model::Keyword;
-use crate::show::{
+use crate::commands::show::{
     Access, Most, Peak, Shown, ShownPolicy, ShownRule, ShownTool, Total, UnusedValues,
 };
+use crate::model::Keyword;
 use crate::text::words::{count, grouped, visible};
 
 const WIDTH: usize = 100;

@@ -3,11 +3,11 @@
 use super::findings::{CheckedFile, Report};
 use super::json::{Details, TestDetails};
 use super::{guarantees, plain};
-use crate::replay::MOST_OF_A_KIND;
-use crate::suite::{
+use crate::commands::test::{
     CommonCause, Extent, FileAction, Generated, MutantResult, MutationScore, PolicyCoverage,
     Replayed, TestRun, Updated,
 };
+use crate::replay::MOST_OF_A_KIND;
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::words::{count, grouped, list, quote};
 

@@ -3,7 +3,7 @@
 use super::wording::{
     EditText, alarming_first, edit_text, is_prose, label, origin, remarks, sentence,
 };
-use crate::diff::{Change, Direction, Edit, Group, RuleText, Section};
+use crate::commands::diff::{Change, Direction, Edit, Group, RuleText, Section};
 use crate::model::Keyword;
 use crate::report::escape::markdown;
 use crate::report::markdown::witness;

@@ -1,7 +1,7 @@
 //! A change as text for a terminal.
 
 use super::wording::{EditText, edit_text, label, origin, remarks, sentence};
-use crate::diff::{Direction, Group};
+use crate::commands::diff::{Direction, Group};
 use crate::report::paint::Paint;
 use crate::report::plain::witness_lines;
 use crate::text::words::visible;

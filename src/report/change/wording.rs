@@ -1,6 +1,6 @@
 //! The words for a change, which the terminal and Markdown share.
 
-use crate::diff::{Change, Edit, Group, RuleText, Section, alarm_rank, clipped};
+use crate::commands::diff::{Change, Edit, Group, RuleText, Section, alarm_rank, clipped};
 use crate::model::Keyword;
 use crate::text::words::{count, grouped, quote};
 

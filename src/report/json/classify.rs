@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
+use crate::commands::classify::ClassifiedTool;
 use crate::risk::{Category, Signal};
-use crate::tools::classify::ClassifiedTool;
 
 #[derive(Serialize)]
 pub struct ClassifyOutput<'a> {

@@ -5,7 +5,9 @@ use serde_json::Value;
 
 use super::finding::{FindingEntry, witness};
 use super::loosened::LoosenedEntry;
-use crate::diff::{self, Allowance, Change, Compared, Comparison, Edit, Group, Remaining, Verdict};
+use crate::commands::diff::{
+    self, Allowance, Change, Compared, Comparison, Edit, Group, Remaining, Verdict,
+};
 use crate::model::Keyword;
 use crate::risk::Category;
 use crate::trace::misfit_of;

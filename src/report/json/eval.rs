@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::eval::Evaluation;
+use crate::commands::eval::Evaluation;
 
 #[derive(Serialize)]
 pub struct EvalOutput<'a> {

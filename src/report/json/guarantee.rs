@@ -4,8 +4,8 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::finding::witness;
+use crate::commands::test::Checked;
 use crate::guarantee::Status;
-use crate::suite::Checked;
 use crate::trace::misfit_of;
 
 #[derive(Serialize)]

@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::finding::witness;
-use crate::diff::Loosened;
+use crate::commands::diff::Loosened;
 use crate::model::Keyword;
 
 #[derive(Serialize)]

@@ -3,8 +3,8 @@
 use serde::Serialize;
 use serde_json::{Number, Value};
 
+use crate::commands::show::{Most, Shown, ShownPolicy, ShownTool};
 use crate::risk::Category;
-use crate::show::{Most, Shown, ShownPolicy, ShownTool};
 
 #[derive(Serialize)]
 pub struct ShowOutput<'a> {

@@ -4,11 +4,11 @@ use serde::Serialize;
 
 use super::finding::FindingEntry;
 use super::guarantee::{self, GuaranteeEntry};
-use crate::model::Keyword;
-use crate::replay::Failure;
-use crate::suite::{
+use crate::commands::test::{
     MissedGoal, MissedMutant, MutantResult, MutationScore, PolicyCoverage, Share, TestRun,
 };
+use crate::model::Keyword;
+use crate::replay::Failure;
 use crate::trace::Mismatch;
 
 #[derive(Default, Serialize)]

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::loosened::{Kind, Loosened};
 use super::proofs::Trial;
 use super::sides::{Sides, origins};
-use crate::diff::pair::{Old, Pair};
+use crate::commands::diff::pair::{Old, Pair};
 use crate::guarantee::Written;
 use crate::model::{Catalog, Policy, Rules};
 use crate::text::diagnostic::{Error, Result};

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use super::loosened::Loosened;
 use super::sides::{Sides, base_workspace};
 use super::{accepted, expectations, guarantees, settings};
-use crate::diff::pair::Pair;
-use crate::diff::versions::Versions;
+use crate::commands::diff::pair::Pair;
+use crate::commands::diff::versions::Versions;
 use crate::text::diagnostic::Result;
 
 /// `places`, `config` and `catalog` are those that the user named.

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use crate::diff::pair::Pair;
-use crate::diff::versions::Versions;
+use crate::commands::diff::pair::Pair;
+use crate::commands::diff::versions::Versions;
 use crate::lint::known_rules;
 use crate::text::diagnostic::Result;
 use crate::workspace::{CONFIG, Setting, Workspace};

@@ -9,6 +9,7 @@ use super::draft::{self, LearntTool};
 use super::limits::HEADROOM;
 use super::peaks::{Callers, MOST_CALLERS};
 use super::traffic::Traffic;
+use crate::commands::init::starter::OpenQuestion;
 use crate::engine::Engine;
 use crate::model::{Call, Decision, Policy, Window};
 use crate::replay::RealTraffic;
@@ -16,7 +17,6 @@ use crate::risk::{Category, Classifier, has_nothing_to_restrict};
 use crate::text::Source;
 use crate::text::diagnostic::{Result, fail};
 use crate::text::words::{count, grouped, quote};
-use crate::tools::init::OpenQuestion;
 use crate::workspace::Workspace;
 use crate::{files, lint, load, paths};
 

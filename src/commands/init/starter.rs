@@ -1,6 +1,6 @@
 //! The job of `policy init`: the recommended policy, and what it leaves to the user.
 
-use super::chosen::ChosenTools;
+use crate::commands::chosen::ChosenTools;
 use crate::risk::{Category, has_nothing_to_restrict, recommend};
 use crate::text::diagnostic::{Result, fail};
 use crate::text::words::quote;

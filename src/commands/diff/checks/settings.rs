@@ -9,7 +9,7 @@ use globset::GlobMatcher;
 use super::guarantees::Found;
 use super::loosened::{Kind, Loosened};
 use super::sides::{Sides, origins};
-use crate::diff::pair::Pair;
+use crate::commands::diff::pair::Pair;
 use crate::files;
 use crate::guarantee::known_tools;
 use crate::lint::{Settings, known_rules};
