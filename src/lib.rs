@@ -4,6 +4,7 @@ mod analysis;
 mod cli;
 mod clients;
 mod commands;
+mod domain;
 mod engine;
 mod files;
 #[cfg(fuzzing)]
@@ -17,6 +18,7 @@ mod paths;
 mod replay;
 mod report;
 mod risk;
+mod schema;
 #[cfg(test)]
 mod testing;
 mod text;

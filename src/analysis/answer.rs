@@ -1,5 +1,7 @@
 //! What the analysis says when it cannot tell.
 
+use crate::model::pattern::PatternError;
+
 /// Why a question was left open.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unknown {
@@ -23,6 +25,12 @@ impl Unknown {
             }
             Self::Length => "a sequence that shows the difference would be too long to write",
         }
+    }
+}
+
+impl From<PatternError> for Unknown {
+    fn from(_: PatternError) -> Self {
+        Self::Patterns
     }
 }
 

@@ -3,8 +3,8 @@
 use std::ops::Not;
 use std::sync::Arc;
 
-use super::answer::{Answer, Unknown};
 use super::range::Range;
+use crate::model::pattern::PatternError;
 use crate::model::{ArgPath, Comparison, Condition, Number, Pattern, Test, Value};
 use crate::text::json::Json;
 
@@ -63,9 +63,8 @@ impl Formula {
     }
 
     /// The argument is a text that matches `source`, a pattern that we made. It can only be too large.
-    pub fn matching(path: &ArgPath, source: &str) -> Answer<Self> {
-        let pattern = Pattern::new(source).map_err(|_| Unknown::Patterns)?;
-        Ok(Self::test(path, Test::Regex(pattern)))
+    pub fn matching(path: &ArgPath, source: &str) -> Result<Self, PatternError> {
+        Ok(Self::test(path, Test::Regex(Pattern::new(source)?)))
     }
 
     pub fn compared(path: &ArgPath, comparison: Comparison, bound: f64) -> Self {

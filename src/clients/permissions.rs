@@ -51,7 +51,7 @@ impl Mode {
                 tool.destructive_hint,
                 tool.open_world_hint,
             ];
-            !tool.input_schema.is_null() || given.iter().any(Option::is_some)
+            tool.has_schema() || given.iter().any(Option::is_some)
         });
         let runs = match self {
             Self::Fixed(access) => return Some(access),

@@ -5,7 +5,8 @@
 use serde_json::{Map, Value, json};
 
 use crate::load::schema::POLICY;
-use crate::model::{Catalog, CatalogTool, Property};
+use crate::model::Catalog;
+use crate::schema::{ItemPath, Property};
 use crate::text::diagnostic::{Result, fail};
 use crate::text::json::Kind;
 
@@ -18,11 +19,6 @@ struct Suggestion<'a> {
     description: &'a str,
 }
 
-struct Argument<'a> {
-    path: String,
-    property: Property<'a>,
-}
-
 pub fn schema_for(catalog: &Catalog) -> Result<String> {
     let Ok(mut schema) = serde_json::from_str::<Value>(POLICY) else {
         return fail(
@@ -33,7 +29,8 @@ pub fn schema_for(catalog: &Catalog) -> Result<String> {
     let mut tools = Map::new();
     let mut names = Vec::new();
     for (index, tool) in catalog.tools().iter().enumerate() {
-        let arguments = arguments(tool);
+        let mut arguments = tool.all_arguments(DEEPEST, MOST_PATHS);
+        arguments.retain(|(path, _)| !path.has_items());
         let definition = format!("entries{index}");
         let condition =
             json!({ "properties": { "path": suggesting(paths(&arguments, |_| true)) } });
@@ -75,57 +72,13 @@ fn suggesting(suggestions: Vec<Suggestion>) -> Value {
 }
 
 fn paths<'a>(
-    arguments: &[Argument<'a>],
+    arguments: &[(ItemPath, Property<'a>)],
     is_wanted: impl Fn(&Property) -> bool,
 ) -> Vec<Suggestion<'a>> {
-    let wanted = arguments
-        .iter()
-        .filter(|argument| is_wanted(&argument.property));
-    let suggestion = |argument: &Argument<'a>| Suggestion {
-        text: argument.path.clone(),
-        description: argument.property.text("description"),
-    };
-    wanted.map(suggestion).collect()
-}
-
-/// The outer arguments first.
-fn arguments(tool: &CatalogTool) -> Vec<Argument<'_>> {
-    let root = tool.root().map(|property| Argument {
-        path: "args".to_owned(),
-        property,
+    let wanted = arguments.iter().filter(|(_, property)| is_wanted(property));
+    let suggestions = wanted.map(|(path, property)| Suggestion {
+        text: path.to_string(),
+        description: property.description(),
     });
-    let mut found = Vec::from_iter(root);
-    let mut next = 0;
-    while next < found.len() && found.len() <= MOST_PATHS {
-        let members = members(&found[next]);
-        found.extend(members);
-        next += 1;
-    }
-    found.into_iter().skip(1).take(MOST_PATHS).collect()
-}
-
-fn members<'a>(parent: &Argument<'a>) -> Vec<Argument<'a>> {
-    if parent.path.matches('.').count() == DEEPEST {
-        return Vec::new();
-    }
-    let tables = parent
-        .property
-        .forms
-        .iter()
-        .filter_map(|form| form["properties"].as_object());
-    let mut seen = foldhash::HashSet::default();
-    let mut members = Vec::new();
-    for key in tables.flat_map(Map::keys).take(MOST_PATHS) {
-        // A path cannot name a key that is empty or has a dot.
-        if !key.is_empty() && !key.contains('.') && seen.insert(key) {
-            let path = format!("{}.{key}", parent.path);
-            members.extend(
-                parent
-                    .property
-                    .member(key)
-                    .map(|property| Argument { path, property }),
-            );
-        }
-    }
-    members
+    suggestions.collect()
 }

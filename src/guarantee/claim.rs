@@ -1,10 +1,11 @@
 //! What a guarantee says.
 
 use super::glob::Glob;
-use super::statement::{Check, ItemPath, Sense, Statement};
+use super::statement::{Check, Sense, Statement};
 use crate::model::pattern::Outline;
 use crate::model::{ArgPath, Test, Value, Window};
 use crate::risk::Category;
+use crate::schema::ItemPath;
 
 #[derive(Clone, Debug)]
 pub struct Guarantee {
@@ -43,7 +44,7 @@ impl Claim {
     /// The arguments that it speaks of: one for each statement, or the one that is summed.
     pub fn paths(&self) -> Vec<ItemPath> {
         match self {
-            Self::AtMost { of, .. } => of.iter().map(ItemPath::of).collect(),
+            Self::AtMost { of, .. } => of.iter().map(|path| ItemPath::of(path.keys())).collect(),
             _ => self
                 .statements()
                 .iter()

@@ -3,9 +3,9 @@
 use super::claim::Claim;
 use super::file::Written;
 use super::prove::{Breach, Proof, Status};
-use super::statement::ItemPath;
 use crate::load::Loaded;
 use crate::model::{ConditionId, Number, Place, Policy, RuleId};
+use crate::schema::ItemPath;
 use crate::text::diagnostic::Diagnostic;
 use crate::text::words::{grouped, list, quote};
 use crate::trace::{marked_lines, step_lines};

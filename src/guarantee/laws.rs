@@ -9,20 +9,21 @@ use proptest::sample::select;
 use serde_json::{Value, json};
 
 use super::claim::{Guarantee, Selection};
-use super::folder::Folder;
 use super::glob::Glob;
-use super::hosts::Hosts;
 use super::prove::Breach;
-use super::statement::{Applied, Check, ItemPath, Sense, Statement};
+use super::statement::{Applied, Check, Declared, Sense, Statement};
 use super::violation::{Side, Violation};
 use super::*;
 use crate::analysis::{Solver, Step};
+use crate::domain::folder::Folder;
+use crate::domain::hosts::Hosts;
 use crate::engine::{Engine, Screen, screen};
 use crate::load::from_value;
 use crate::model::{
     ArgPath, Catalog, CatalogTool, Decision, Instant, Outcome, Policy, Test, Window,
 };
 use crate::risk::Classifier;
+use crate::schema::ItemPath;
 use crate::testing::{arguments, check, condition, policy_with_conditions};
 use crate::text::json::JsonBuf;
 
@@ -192,7 +193,7 @@ fn assert_bracketed(check: &Check, text: &str, truth: bool, level: usize) {
         let applied = Applied {
             statement: &statement,
             sense,
-            declared: statement.path.in_schema(None),
+            declared: Declared::of(&statement.path, None),
         };
         let holds = |side| {
             let constants = lists::Constants::of([].into_iter());

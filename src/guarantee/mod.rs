@@ -4,9 +4,7 @@ mod claim;
 mod conditions;
 mod file;
 mod finding;
-mod folder;
 mod glob;
-mod hosts;
 #[cfg(test)]
 mod laws;
 mod lists;

@@ -3,7 +3,7 @@
 use super::claim::{Claim, Guarantee};
 use super::lists::Constants;
 use super::select::{Selected, select, select_one};
-use super::statement::{Applied, Check, ItemPath, Sense, Statement};
+use super::statement::{Applied, Check, Declared, Sense, Statement};
 use super::violation::{Side, Violation};
 use crate::analysis::{
     Answer, Counted, Formula, Measure, Solver, Step, Unknown, allowed_call, fitting_call,
@@ -11,10 +11,11 @@ use crate::analysis::{
 };
 use crate::model::{ArgPath, Policy, Test, Window};
 use crate::risk::Classifier;
-use crate::text::json::Kind;
+use crate::schema::ItemPath;
+use crate::text::json::{JsonBuf, Kind};
 
 /// The levels of `Side`, tried in turn.
-const LEVELS: [usize; 6] = [0, 1, 2, 3, 5, 8];
+const LEVELS: [usize; 6] = [0, 1, 2, 3, 5, crate::domain::folder::DEEPEST];
 
 pub struct Proof {
     pub status: Status,
@@ -96,7 +97,7 @@ pub fn prove(
             proof.status = prover.total(&proof.tools, *max, *window, of.as_ref());
         }
         if let (Status::Proved, Some(path), None) = (&proof.status, of, only)
-            && prover.may_leave_out(&ItemPath::of(path), &proof.tools)
+            && prover.may_leave_out(&ItemPath::of(path.keys()), &proof.tools)
         {
             proof.caveats.push(Caveat::LeftOut { statement: 0 });
         }
@@ -142,7 +143,7 @@ pub fn applies(claim: &Claim, tool: &Selected, classifier: Classifier) -> bool {
                 && statements.iter().any(takes)
         }
         Claim::Always(statements) => statements.iter().any(takes),
-        Claim::AtMost { of: Some(path), .. } => tool.takes(&ItemPath::of(path), classifier),
+        Claim::AtMost { of: Some(path), .. } => tool.takes(&ItemPath::of(path.keys()), classifier),
         Claim::AtMost { of: None, .. } | Claim::Callable(_) => true,
     }
 }
@@ -196,7 +197,7 @@ impl Prover<'_> {
     }
 
     fn applied<'s>(&self, statement: &'s Statement, sense: Sense, tool: &Selected) -> Applied<'s> {
-        let declared = statement.path.in_schema(self.classifier.entry(&tool.name));
+        let declared = Declared::of(&statement.path, self.classifier.entry(&tool.name));
         Applied {
             statement,
             sense,
@@ -307,7 +308,7 @@ impl Prover<'_> {
             let path = statement.path.outer();
             let no_text = !Formula::any([Formula::absent(&path), Formula::text(&path)]);
             let takes_list = |tool: &Selected| {
-                let declared = statement.path.in_schema(self.classifier.entry(&tool.name));
+                let declared = Declared::of(&statement.path, self.classifier.entry(&tool.name));
                 declared.kinds.contains(&Kind::Array)
                     && self.may_be(&tool.name, &no_text) != Ok(false)
             };
@@ -324,7 +325,7 @@ impl Prover<'_> {
     fn may_leave_out(&mut self, path: &ItemPath, tools: &[Selected]) -> bool {
         let absent = Formula::absent(&path.outer());
         tools.iter().any(|tool| {
-            let declared = path.in_schema(self.classifier.entry(&tool.name));
+            let declared = Declared::of(path, self.classifier.entry(&tool.name));
             let has_default = declared
                 .defaults
                 .iter()
@@ -343,7 +344,7 @@ impl Prover<'_> {
                 caveats.push(Caveat::LeftOut { statement: index });
             }
             if let Check::Under(folder) = &statement.check
-                && let Ok(same_root) = Formula::matching(&path, &folder.patterns(0).same_root)
+                && let Ok(same_root) = folder.same_root(&path)
                 && let other_root = Formula::text(&path).and(!same_root)
                 && tools
                     .iter()
@@ -363,10 +364,11 @@ impl Prover<'_> {
         of: Option<&ArgPath>,
     ) -> Status {
         let counted = tools.iter().map(|tool| {
-            let default = of.and_then(|path| {
-                let declared = ItemPath::of(path).in_schema(self.classifier.entry(&tool.name));
-                let defaults = declared.defaults_at(path).into_iter();
-                defaults.filter_map(Measure::amount).max_by(f64::total_cmp)
+            let entry = self.classifier.entry(&tool.name);
+            let default = of.zip(entry).and_then(|(path, entry)| {
+                let defaults = entry.defaults(path.keys()).into_iter().map(JsonBuf::from);
+                let amounts = defaults.filter_map(|default| Measure::amount(default.view()));
+                amounts.max_by(f64::total_cmp)
             });
             Counted {
                 name: &tool.name,

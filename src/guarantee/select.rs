@@ -4,10 +4,11 @@ use foldhash::HashSet;
 
 use super::claim::{Claim, Guarantee, Selection};
 use super::glob::Glob;
-use super::statement::ItemPath;
+use super::statement::Declared;
 use crate::analysis::{Answer, Formula, Solver};
 use crate::model::{ArgPath, Choices, Effect, Keyword, Policy, Test, Value};
 use crate::risk::{Category, Classifier};
+use crate::schema::ItemPath;
 
 #[derive(Clone, Debug)]
 pub struct Selected {
@@ -107,7 +108,7 @@ impl Selection {
 impl Selected {
     /// Whether a statement about `path` applies to this tool.
     pub fn takes(&self, path: &ItemPath, classifier: Classifier) -> bool {
-        self.is_named || !path.in_schema(classifier.entry(&self.name)).is_lacking
+        self.is_named || !Declared::of(path, classifier.entry(&self.name)).is_lacking
     }
 }
 

@@ -2,10 +2,11 @@
 
 use std::fmt::{self, Display};
 
-use super::folder::Folder;
 use super::glob::Glob;
-use super::hosts::Hosts;
-use crate::model::{ArgPath, CatalogTool, Test, Value};
+use crate::domain::folder::Folder;
+use crate::domain::hosts::Hosts;
+use crate::model::{CatalogTool, Test, Value};
+use crate::schema::{ItemPath, Lookup, Segment};
 use crate::text::json::{Json, JsonBuf, Kind};
 
 #[derive(Clone, Debug)]
@@ -23,113 +24,6 @@ pub enum Check {
     Glob(Glob),
 }
 
-/// `args.files[].path`. The first segment is a key.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ItemPath(Vec<Segment>);
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Segment {
-    Key(String),
-    /// Into the items of a list.
-    Items,
-}
-
-impl ItemPath {
-    pub const MOST_SEGMENTS: usize = 16;
-
-    pub fn parse(text: &str) -> Option<Self> {
-        let mut segments = Vec::new();
-        for written in ArgPath::parse(text)?.keys() {
-            let key = written.trim_end_matches("[]");
-            if key.is_empty() || key.contains(['[', ']']) {
-                return None;
-            }
-            segments.push(Segment::Key(key.to_owned()));
-            segments.extend(std::iter::repeat_n(
-                Segment::Items,
-                (written.len() - key.len()) / 2,
-            ));
-        }
-        (segments.len() <= Self::MOST_SEGMENTS).then_some(Self(segments))
-    }
-
-    pub fn of(path: &ArgPath) -> Self {
-        Self(path.keys().iter().cloned().map(Segment::Key).collect())
-    }
-
-    pub fn from_segments(segments: Vec<Segment>) -> Self {
-        Self(segments)
-    }
-
-    pub fn has_items(&self) -> bool {
-        self.0.contains(&Segment::Items)
-    }
-
-    pub fn segments(&self) -> &[Segment] {
-        &self.0
-    }
-
-    /// The part before the first `[]`, which a policy's conditions can read.
-    pub fn outer(&self) -> ArgPath {
-        let keys = self.0.iter().map_while(|segment| match segment {
-            Segment::Key(key) => Some(key.clone()),
-            Segment::Items => None,
-        });
-        ArgPath::of(keys)
-    }
-
-    /// What a tool's schema says along the path.
-    pub fn in_schema(&self, tool: Option<&CatalogTool>) -> Declared {
-        let mut declared = Declared {
-            defaults: vec![Vec::new(); self.0.len()],
-            kinds: Vec::new(),
-            is_lacking: false,
-            is_required: false,
-        };
-        let Some(mut property) = tool.and_then(CatalogTool::root) else {
-            return declared;
-        };
-        for (depth, segment) in self.0.iter().enumerate() {
-            let next = match segment {
-                Segment::Key(key) => property.member(key),
-                Segment::Items => property.items(),
-            };
-            let Some(next) = next else {
-                // Below the top, an object that names no members may hold any.
-                let names_members = property
-                    .keyword("properties")
-                    .and_then(|table| table.as_object());
-                let is_closed = names_members.is_some_and(|table| depth == 0 || !table.is_empty());
-                declared.is_lacking = is_closed
-                    && !property.has_unnamed_members()
-                    && matches!(segment, Segment::Key(_));
-                return declared;
-            };
-            property = next;
-            if matches!(segment, Segment::Key(_)) {
-                let defaults = property.forms.iter().map(|form| &form["default"]);
-                declared.defaults[depth] = defaults
-                    .filter(|default| !default.is_null())
-                    .map(|default| JsonBuf::checked(default.to_string()))
-                    .collect();
-            }
-        }
-        declared.kinds = property.kinds();
-        declared.is_required = property.is_required;
-        declared
-    }
-}
-
-impl Display for ItemPath {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("args")?;
-        self.0.iter().try_for_each(|segment| match segment {
-            Segment::Key(key) => write!(f, ".{key}"),
-            Segment::Items => f.write_str("[]"),
-        })
-    }
-}
-
 #[derive(Clone)]
 pub struct Declared {
     /// For each segment, what stands for it when it is left out. Each branch of a schema may have its own.
@@ -142,18 +36,37 @@ pub struct Declared {
 }
 
 impl Declared {
-    /// What may stand at `path`, which has no `[]`, when it or an object around it is left out.
-    pub fn defaults_at<'a>(&'a self, path: &ArgPath) -> Vec<Json<'a>> {
-        let mut found = Vec::new();
-        for (depth, defaults) in self.defaults.iter().enumerate() {
-            let rest = &path.keys()[depth + 1..];
-            found.extend(
-                defaults
-                    .iter()
-                    .filter_map(|default| default.view().path(rest)),
-            );
+    /// What a tool's schema says along `path`.
+    pub fn of(path: &ItemPath, tool: Option<&CatalogTool>) -> Self {
+        let mut declared = Self {
+            defaults: vec![Vec::new(); path.segments().len()],
+            kinds: Vec::new(),
+            is_lacking: false,
+            is_required: false,
+        };
+        let Some(tool) = tool else {
+            return declared;
+        };
+        let mut reached = Some(tool.root());
+        for (segment, defaults) in path.segments().iter().zip(&mut declared.defaults) {
+            reached = reached.and_then(|parent| parent.child(segment));
+            if let (Some(property), Segment::Key(_)) = (&reached, segment) {
+                defaults.extend(property.defaults().map(JsonBuf::from));
+            }
         }
-        found
+        match tool.lookup(path) {
+            Lookup::Yes(property) => {
+                declared.kinds = property.kinds();
+                declared.is_required = property.is_required;
+            }
+            Lookup::Maybe => declared.is_lacking = tool.takes_no_arguments(),
+            // A value of another kind may hold it all the same, since a gateway checks no schema.
+            Lookup::No { depth, parent } => {
+                declared.is_lacking =
+                    path.segments()[depth] != Segment::Items && parent.may_be(Kind::Object);
+            }
+        }
+        declared
     }
 }
 

@@ -4,10 +4,11 @@ use super::claim::{Claim, Guarantee, Selection};
 use super::file::Written;
 use super::prove::{Status, applies, prove};
 use super::select::{Selected, known_tools, select};
-use super::statement::{Check, Declared, ItemPath, Segment, Statement};
+use super::statement::{Check, Declared, Statement};
 use crate::analysis::Solver;
 use crate::model::{CatalogTool, Effect, Policy, Test};
 use crate::risk::Classifier;
+use crate::schema::{ItemPath, Lookup, Segment};
 use crate::text::Span;
 use crate::text::diagnostic::Diagnostic;
 use crate::text::json::Kind;
@@ -202,11 +203,10 @@ impl Search<'_> {
             let mut takers = Vec::new();
             for reach in &self.reaches {
                 for tool in reach.selected.iter().filter(|tool| !tool.is_new) {
-                    takers.push(
-                        statement
-                            .path
-                            .in_schema(reach.subject.classifier.entry(&tool.name)),
-                    );
+                    takers.push(Declared::of(
+                        &statement.path,
+                        reach.subject.classifier.entry(&tool.name),
+                    ));
                 }
             }
             takers.retain(|declared| !declared.is_lacking);
@@ -352,48 +352,27 @@ impl Reach<'_> {
 }
 
 fn presence_in(tool: &CatalogTool, path: &ItemPath) -> Presence {
-    let Some(mut property) = tool.root() else {
-        return Presence::Open;
+    let (depth, parent) = match tool.lookup(path) {
+        Lookup::Yes(_) => return Presence::Present,
+        Lookup::Maybe if tool.takes_no_arguments() => (0, tool.root()),
+        Lookup::Maybe => return Presence::Open,
+        Lookup::No { depth, parent } => (depth, parent),
     };
     let segments = path.segments();
-    for (depth, segment) in segments.iter().enumerate() {
-        let next = match segment {
-            Segment::Key(key) => property.member(key),
-            Segment::Items => property.items(),
-        };
-        if let Some(next) = next {
-            property = next;
-            continue;
+    let with = |others: &[Segment]| {
+        ItemPath::from_segments([&segments[..depth], others, &segments[depth + 1..]].concat())
+            .to_string()
+    };
+    let instead = match &segments[depth] {
+        Segment::Items => vec![with(&[])],
+        key if parent.items().is_some() && !parent.may_be(Kind::Object) => {
+            vec![with(&[Segment::Items, key.clone()])]
         }
-        let with = |others: &[Segment]| {
-            ItemPath::from_segments([&segments[..depth], others, &segments[depth + 1..]].concat())
-                .to_string()
-        };
-        let instead = match segment {
-            Segment::Items
-                if depth + 1 == segments.len() && property.kinds().contains(&Kind::Array) =>
-            {
-                return Presence::Present;
-            }
-            Segment::Items if property.may_be(Kind::Array) => return Presence::Open,
-            Segment::Items => vec![with(&[])],
-            Segment::Key(_) if property.items().is_some() && !property.may_be(Kind::Object) => {
-                vec![with(&[Segment::Items, segment.clone()])]
-            }
-            Segment::Key(_)
-                if property.may_be(Kind::Object) && !path.in_schema(Some(tool)).is_lacking =>
-            {
-                return Presence::Open;
-            }
-            Segment::Key(_) => {
-                let table = property
-                    .keyword("properties")
-                    .and_then(|table| table.as_object());
-                let keys = table.into_iter().flat_map(|table| table.keys());
-                keys.map(|key| with(&[Segment::Key(key.clone())])).collect()
-            }
-        };
-        return Presence::Absent { instead };
-    }
-    Presence::Present
+        Segment::Key(_) => {
+            let keys = parent.keys().into_iter();
+            keys.map(|key| with(&[Segment::Key(key.to_owned())]))
+                .collect()
+        }
+    };
+    Presence::Absent { instead }
 }

@@ -1,11 +1,12 @@
 //! The calls that count against a statement, as a formula.
 
-use super::folder::Folder;
-use super::hosts::Hosts;
 use super::lists::Constants;
-use super::statement::{Applied, Check, Segment, Sense};
+use super::statement::{Applied, Check, Sense};
 use crate::analysis::{Answer, Formula, Solver};
+use crate::domain::Known;
+use crate::domain::hosts::{HOSTLESS, Hosts};
 use crate::model::{ArgPath, Choices, Test, Value};
+use crate::schema::Segment;
 
 /// `under` and `host` cannot be said exactly by patterns, so a formula errs on one side. A higher level errs less, and costs more.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -82,7 +83,7 @@ impl Violation<'_> {
             (Check::Under(folder), Side::Examples) => return examples(folder.examples()),
             (Check::Host(hosts), Side::Examples) => return examples(hosts.examples()),
             (Check::Under(folder), Side::Sure { level } | Side::Possible { level }) => {
-                of_folder(path, folder, level)?
+                folder.known(path, level)?
             }
             (Check::Host(hosts), Side::Sure { level } | Side::Possible { level }) => {
                 of_hosts(path, hosts, level, self.applied.sense)?
@@ -100,47 +101,26 @@ impl Violation<'_> {
     }
 }
 
-/// The values that surely meet a check, and those that surely do not.
-struct Known {
-    met: Formula,
-    unmet: Formula,
-}
-
-fn of_folder(path: &ArgPath, folder: &Folder, depth: usize) -> Answer<Known> {
-    let patterns = folder.patterns(depth);
-    let same_root = Formula::matching(path, &patterns.same_root)?;
-    let under = Formula::matching(path, &patterns.under)?;
-    Ok(Known {
-        met: same_root.and(under.clone()),
-        unmet: Formula::any([
-            Formula::matching(path, &patterns.shallow)?.and(!under),
-            !same_root,
-            !Formula::matching(path, &patterns.has_names)?,
-        ]),
-    })
-}
-
 fn of_hosts(path: &ArgPath, hosts: &Hosts, level: usize, sense: Sense) -> Answer<Known> {
-    let outside = hosts.outside();
     let matches = |source: &str| Formula::matching(path, source);
-    let mut without_scheme = matches(&outside.without_scheme)?;
+    let mut no_url = matches("^[^:]*$")?;
     if sense == Sense::Never {
-        without_scheme = without_scheme.and(!matches(&outside.bare)?);
+        no_url = no_url.and(!hosts.without_scheme(path)?);
     }
     let met = match (sense, level) {
         // These are witnesses. One on the web convinces most, in any spelling; other schemes come after.
-        (Sense::Never, 0..=2) => matches(&hosts.inside(level))?.and(matches("^https?://")?),
-        (Sense::Never, 3) => matches(&hosts.inside(0))?,
-        _ => matches(&hosts.inside(level))?,
+        (Sense::Never, 0..=2) => hosts.inside(path, level)?.and(matches("^https?://")?),
+        (Sense::Never, 3) => hosts.inside(path, 0)?,
+        _ => hosts.inside(path, level)?,
     };
+    let unmet = [
+        hosts.elsewhere(path)?,
+        matches(HOSTLESS)?,
+        no_url,
+        !Formula::text(path),
+    ];
     Ok(Known {
         met,
-        unmet: Formula::any([
-            matches(&outside.plain)?.and(!matches(&outside.suspect)?),
-            matches(&outside.plain_address)?.and(!matches(&outside.listed)?),
-            matches(&outside.hostless)?,
-            without_scheme,
-            !Formula::text(path),
-        ]),
+        unmet: Formula::any(unmet),
     })
 }

@@ -12,6 +12,8 @@ mod fix;
 mod holes;
 mod identity;
 mod introduced;
+#[cfg(test)]
+mod laws;
 mod options;
 mod rule;
 pub mod rules;

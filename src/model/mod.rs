@@ -14,8 +14,9 @@ mod policy;
 mod rules;
 mod value;
 
+pub use crate::analysis::Formula;
 pub use call::{Call, Outcome};
-pub use catalog::{Catalog, CatalogTool, Lookup, Property};
+pub use catalog::{Catalog, CatalogTool};
 pub use client::Client;
 pub use condition::{ArgPath, Choices, Comparison, Condition, Test};
 pub use decision::{Decision, Denial, Doubt, Shortfall};

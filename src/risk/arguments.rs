@@ -7,37 +7,20 @@ use super::name::{self, Guess};
 use super::vocabulary::VOCABULARY;
 use super::words::split;
 use crate::model::CatalogTool;
-
-/// Whether an argument takes any text at all, or a list of texts.
-pub fn takes_text(forms: &[&Value]) -> bool {
-    let is_text = |form: &Value| {
-        form["type"] == "string"
-            || form["type"]
-                .as_array()
-                .is_some_and(|types| types.contains(&"string".into()))
-    };
-    let closed = forms
-        .iter()
-        .any(|form| form.get("enum").is_some() || form.get("const").is_some());
-    !closed
-        && (forms.iter().all(|form| form.get("type").is_none())
-            || forms
-                .iter()
-                .any(|form| is_text(form) || is_text(&form["items"])))
-}
+use crate::schema::Property;
 
 /// The arguments that take a command, code or a query.
 pub fn freeform_arguments(tool: &CatalogTool) -> Vec<&str> {
     let mut names = Vec::new();
-    for (name, forms) in tool.arguments() {
-        if takes_text(&forms) && is_code(tool, name, &forms) {
+    for (name, property) in tool.root().members() {
+        if property.takes_text() && is_code(tool, name, &property) {
             names.push(name);
         }
     }
     names
 }
 
-fn is_code(tool: &CatalogTool, argument: &str, forms: &[&Value]) -> bool {
+fn is_code(tool: &CatalogTool, argument: &str, property: &Property) -> bool {
     let known = &VOCABULARY.arguments;
     let words = split(argument);
     let Some(last) = words.last() else {
@@ -47,8 +30,8 @@ fn is_code(tool: &CatalogTool, argument: &str, forms: &[&Value]) -> bool {
         return false;
     }
     let names_a_language = || {
-        let own = forms.iter().filter_map(|form| form["description"].as_str());
-        own.chain([&*tool.description, &tool.name])
+        [property.description(), &tool.description, &tool.name]
+            .iter()
             .any(|text| known.languages.find(&split(&text.to_lowercase())).is_some())
     };
     let is_run = || {
@@ -63,22 +46,16 @@ pub fn has_nothing_to_restrict(name: &str, tool: Option<&CatalogTool>) -> bool {
     let known = &VOCABULARY.arguments;
     let is_gesture =
         name::read(name).is_some_and(|action| VOCABULARY.words.gestures.has(&action.words));
-    let Some(tool) = tool.filter(|tool| tool.input_schema.is_object()) else {
+    let Some(tool) = tool.filter(|tool| tool.has_schema()) else {
         return is_gesture;
     };
-    let schema = &tool.input_schema;
-    let arguments = tool.arguments();
-    let takes_others = schema
-        .get("additionalProperties")
-        .is_some_and(|others| others != false)
-        || schema.get("patternProperties").is_some()
-        || (arguments.is_empty() && schema.get("$ref").is_some());
+    let root = tool.root();
     let is_incidental = |argument: &str| {
         split(argument)
             .last()
             .is_some_and(|last| known.timing.has(last) || (is_gesture && known.pointer.has(last)))
     };
-    !takes_others && arguments.iter().all(|(name, _)| is_incidental(name))
+    !root.provides_for_others() && root.keys().into_iter().all(is_incidental)
 }
 
 /// One value of an argument such as `"action": {"enum": ["list", "delete"]}`.
@@ -90,12 +67,11 @@ pub struct Choice<'a> {
 pub fn riskiest_choice(tool: &CatalogTool) -> Option<Choice<'_>> {
     let tool_words = split(&tool.name);
     let mut choices = Vec::new();
-    for (argument, forms) in tool.arguments() {
+    for (argument, property) in tool.root().members() {
         if !VOCABULARY.arguments.action.has(&argument.to_lowercase()) {
             continue;
         }
-        let lists = forms.iter().filter_map(|form| form["enum"].as_array());
-        for value in lists.flatten().filter_map(Value::as_str) {
+        for value in property.listed().filter_map(Value::as_str) {
             if let Some(first) = split(value).first()
                 && let Some(guess) = name::verb(first, &tool_words)
             {

@@ -8,6 +8,7 @@ use super::role::{Database, Role, Shell, System};
 use super::role_words::{ROLES, RoleWords};
 use super::words::{Words, split};
 use crate::model::CatalogTool;
+use crate::schema::Property;
 
 /// All that is known of one argument.
 pub struct Clues<'a> {
@@ -38,12 +39,20 @@ impl<'a> Clues<'a> {
         values: &'a [String],
     ) -> Self {
         let property = entry.and_then(|entry| entry.property(keys));
-        let text = |keyword| {
-            property
-                .as_ref()
-                .map_or("", |property| property.text(keyword))
-        };
-        let description = format!("{} {}", text("format"), text("description")).to_lowercase();
+        Self::of(tool, entry, keys, property.as_ref(), values)
+    }
+
+    /// As `new`, for an argument that may lie within a list.
+    pub fn of(
+        tool: &str,
+        entry: Option<&'a CatalogTool>,
+        keys: &[String],
+        property: Option<&Property>,
+        values: &'a [String],
+    ) -> Self {
+        let written = property.map_or("", Property::description);
+        let format = property.map_or("", Property::format);
+        let description = format!("{format} {written}").to_lowercase();
         let tool_description = entry
             .map(|entry| entry.description.to_lowercase())
             .unwrap_or_default();
@@ -54,7 +63,7 @@ impl<'a> Clues<'a> {
         Self {
             name,
             described: split(&description),
-            subject: subject(text("description")),
+            subject: subject(written),
             tool: [
                 split(tool),
                 split(&tool.to_lowercase()),
@@ -63,7 +72,7 @@ impl<'a> Clues<'a> {
             .concat(),
             entry,
             prose: format!("{description} {tool_description}"),
-            is_choice: property.is_some_and(|property| property.keyword("enum").is_some()),
+            is_choice: property.is_some_and(Property::is_choice),
             values,
             is_required_to_match: false,
         }
@@ -261,7 +270,8 @@ impl<'a> Clues<'a> {
     }
 
     fn is_only_argument(&self) -> bool {
-        self.entry.is_some_and(|entry| entry.arguments().len() == 1)
+        self.entry
+            .is_some_and(|entry| entry.root().keys().len() == 1)
     }
 
     /// "No shell", "never via a shell", "is not passed to a shell".
@@ -326,10 +336,8 @@ impl<'a> Clues<'a> {
         }
         // The `owner` of a repository is an account, and that of a ticket is a person.
         let beside_a_repository = |entry: &CatalogTool| {
-            let arguments = entry.arguments();
-            arguments
-                .iter()
-                .any(|(name, _)| bucket.signs.find(&split(name)).is_some())
+            let mut names = entry.root().keys().into_iter();
+            names.any(|name| bucket.signs.find(&split(name)).is_some())
         };
         self.mentions(&bucket.signs) || self.entry.is_none_or(beside_a_repository)
     }

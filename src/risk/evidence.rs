@@ -86,7 +86,7 @@ fn from_wording(named: Option<Guess>, tool: &CatalogTool) -> Option<Evidence> {
         Category::Execute
             if described_as_read
                 && opening.iter().any(|word| word == "readonly")
-                && !tool.arguments().is_empty()
+                && !tool.root().keys().is_empty()
                 && freeform_arguments(tool).is_empty() =>
         {
             described

@@ -43,8 +43,12 @@ pub fn is_system_path(value: &str) -> bool {
 /// `playbooks/site.yml`.
 pub fn is_file_in_a_folder(value: &str) -> bool {
     value.rsplit_once('.').is_some_and(|(stem, extension)| {
-        stem.contains('/') && !stem.contains(' ') && ROLES.files.extensions.has(extension)
+        stem.contains('/') && !stem.contains(' ') && is_file_extension(extension)
     })
+}
+
+pub fn is_file_extension(word: &str) -> bool {
+    ROLES.files.extensions.has(word)
 }
 
 pub fn has_drive(value: &str) -> bool {

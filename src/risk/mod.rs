@@ -26,12 +26,13 @@ pub use category::Category;
 pub use clues::Clues;
 use evidence::Evidence;
 pub use exposure::Exposure;
-pub use looks::is_on_disk;
+pub use looks::{is_file_extension, is_on_disk};
 pub use reach::{Reach, Usage, leads_elsewhere};
 pub use role::{Database, Role, Shell, System};
 pub use secrets::is_secret_key;
 pub use signals::Signal;
 pub use wording::Wording;
+pub use words::split;
 
 use crate::model::{Catalog, CatalogTool};
 use crate::text::words::quote;

@@ -1,15 +1,15 @@
 //! What a tool's input schema shows, beside its category.
 
 use serde::Serialize;
-use serde_json::Value;
 
-use super::arguments::{freeform_arguments, takes_text};
+use super::arguments::freeform_arguments;
 use super::category::Category;
 use super::secrets::is_secret;
 use super::vocabulary::VOCABULARY;
 use super::words::{Words, split};
 use super::{description, name};
 use crate::model::CatalogTool;
+use crate::schema::Property;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(into = "&str")]
@@ -40,10 +40,10 @@ const MANY_PARAMETERS: usize = 10;
 pub fn of(name: &str, tool: Option<&CatalogTool>) -> Vec<Signal> {
     let known = &VOCABULARY.arguments;
     let words = split(name);
-    let arguments = tool.map(CatalogTool::arguments).unwrap_or_default();
+    let arguments = Vec::from_iter(tool.iter().flat_map(|tool| tool.root().members()));
     let texts: Vec<Vec<String>> = arguments
         .iter()
-        .filter(|(_, forms)| takes_text(forms))
+        .filter(|(_, property)| property.takes_text())
         .map(|(name, _)| split(name))
         .collect();
     let takes = |list: &Words| {
@@ -61,7 +61,7 @@ pub fn of(name: &str, tool: Option<&CatalogTool>) -> Vec<Signal> {
     let names_secret = is_secret(&words) && words.last().is_some_and(|last| last != "token");
     let takes_many = arguments
         .iter()
-        .any(|(name, forms)| is_bulk(name, forms, &words));
+        .any(|(name, property)| is_bulk(name, property, &words));
 
     let mut signals = Vec::new();
     if takes_code || (arguments.is_empty() && names_code(&words)) {
@@ -96,12 +96,12 @@ fn names_code(words: &[String]) -> bool {
 }
 
 /// A list of the very things that the tool is named for: `entities` on `delete_entities`.
-fn is_bulk(name: &str, forms: &[&Value], tool: &[String]) -> bool {
+fn is_bulk(name: &str, property: &Property, tool: &[String]) -> bool {
     let changes_them = || {
         tool.len() == 2
             && name::verb(&tool[0], tool).is_some_and(|verb| verb.category > Category::Read)
     };
-    forms.iter().any(|form| form["type"] == "array")
+    property.has_type("array")
         && tool.last().is_some_and(|last| {
             last.ends_with('s') && (split(name).contains(last) || changes_them())
         })

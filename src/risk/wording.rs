@@ -35,7 +35,7 @@ fn has_any(list: &Words, words: &[String]) -> bool {
 impl<'a> Wording<'a> {
     pub fn new(tool: &str, entry: Option<&'a CatalogTool>, keys: &[String]) -> Self {
         let property = entry.and_then(|entry| entry.property(keys));
-        let description = property.map_or("", |property| property.text("description"));
+        let description = property.map_or("", |property| property.description());
         Self {
             tool: split(tool),
             name: keys.last().map(|key| split(key)).unwrap_or_default(),

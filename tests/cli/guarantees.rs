@@ -523,7 +523,7 @@ fn a_tool_whose_schema_provides_for_more_arguments_is_not_passed_over() {
         (json!({ "properties": {}, "additionalProperties": true }), 1),
         (
             json!({ "properties": named, "additionalProperties": true }),
-            2,
+            1,
         ),
     ] {
         let claim = never("args.branch", "eq", "\"main\"");

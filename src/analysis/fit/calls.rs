@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::schema::Schema;
+use super::arguments::Schema;
 use crate::analysis::allowed::allowed_call;
 use crate::analysis::answer::Answer;
 use crate::analysis::formula::Formula;

@@ -1,8 +1,8 @@
 //! What a schema asks of an argument, as a formula. What no condition can say is left out.
 
-use super::shape::Shape;
 use crate::analysis::formula::Formula;
 use crate::model::{ArgPath, Choices, Comparison, Test, Value};
+use crate::schema::Shape;
 use crate::text::json::JsonBuf;
 
 /// A longer `maxLength` makes a large automaton, and the solver's strings are short anyway.
@@ -89,7 +89,7 @@ fn number(shape: &Shape, path: &ArgPath) -> Formula {
 
 fn string(shape: &Shape, path: &ArgPath) -> Formula {
     let mut sources = Vec::new();
-    if let Some(source) = shape.keyword("pattern").and_then(|source| source.as_str()) {
+    if let Some(source) = shape.text("pattern") {
         sources.push(source.to_owned());
     }
     if let Some(least) = shape.count("minLength") {

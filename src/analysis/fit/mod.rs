@@ -2,11 +2,9 @@
 //!
 //! A gateway does not validate arguments, so a schema only chooses among witnesses and never enters a proof.
 
+mod arguments;
 mod calls;
 mod constraint;
 mod plausible;
-mod schema;
-mod shape;
-mod texts;
 
 pub use calls::{fitting_call, fitting_sequence, fitting_step};

@@ -3,16 +3,15 @@
 use serde_json::{Map, Value, json};
 
 use super::constraint;
-use super::shape::{Shape, list};
-use super::texts::texts;
 use crate::analysis::solver::Solver;
+use crate::domain::harmless;
 use crate::model::ArgPath;
+use crate::schema::Shape;
 use crate::text::json::JsonBuf;
 
 /// A schema can require itself, or ask for a list of any length.
 const DEEPEST: usize = 12;
 const MOST_VALUES: usize = 200;
-const MOST_CHOICES: usize = 8;
 
 pub struct Filler<'a> {
     solver: &'a mut Solver,
@@ -48,18 +47,14 @@ impl<'a> Filler<'a> {
         if self.made > MOST_VALUES || self.depth > DEEPEST || self.solver.spend(200).is_err() {
             return Vec::new();
         }
-        let mut values = Vec::from_iter(shape.keyword("default"));
-        let examples = shape.keyword("examples").map(list);
-        for listed in [examples, shape.choices()].into_iter().flatten() {
-            values.extend(listed.iter().take(MOST_CHOICES));
-        }
-        // Servers write `"default": null` or `""` for "not given".
-        values.retain(|value| !value.is_null() && *value != "");
-        let mut values: Vec<Value> = values.into_iter().cloned().collect();
+        let mut values: Vec<Value> = shape.suggestions().into_iter().cloned().collect();
         let mut types = shape.types();
         if types.is_empty() {
-            let has_members = shape.keyword("properties").is_some();
-            types.push(if has_members { "object" } else { "string" });
+            types.push(if shape.has_members() {
+                "object"
+            } else {
+                "string"
+            });
         }
         for kind in types {
             values.extend(self.of_type(kind, shape, name));
@@ -84,8 +79,8 @@ impl<'a> Filler<'a> {
                 ]
             }
             _ => {
-                let format = shape.keyword("format").and_then(Value::as_str);
-                let texts = texts(format.unwrap_or_default(), name);
+                let format = shape.text("format");
+                let texts = harmless(format.unwrap_or_default(), name);
                 texts.into_iter().map(Value::from).collect()
             }
         }

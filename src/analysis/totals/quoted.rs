@@ -10,7 +10,10 @@ pub const HUGE: i128 = 1 << 53;
 
 /// The argument is a text that a server may read as a number that is not negative.
 pub fn any(path: &ArgPath) -> Answer<Formula> {
-    Formula::matching(path, r"^\s*\+?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?\s*$")
+    Ok(Formula::matching(
+        path,
+        r"^\s*\+?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?\s*$",
+    )?)
 }
 
 /// It is such a text in plain digits, and above `bound`.
@@ -40,7 +43,10 @@ fn at_most(path: &ArgPath, bound: i128) -> Answer<Formula> {
         .map(|whole| format!(r"{whole}(?:\.\d*)?"))
         .collect();
     ways.push(format!(r"{}(?:\.0*)?", digits.trim_start_matches('0')));
-    Formula::matching(path, &format!(r"^\s*\+?0*(?:{})\s*$", ways.join("|")))
+    Ok(Formula::matching(
+        path,
+        &format!(r"^\s*\+?0*(?:{})\s*$", ways.join("|")),
+    )?)
 }
 
 /// The least whole number that no quoted amount in `calls` is above; `HUGE` if there is none below that.

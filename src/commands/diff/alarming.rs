@@ -105,7 +105,7 @@ impl<'a> Chooser<'a> {
                 conditions.extend(self.new.tools[index].conditions());
             }
             if let Some(entry) = self.catalog.and_then(|catalog| catalog.get(tool)) {
-                for (name, _) in entry.arguments() {
+                for name in entry.root().keys() {
                     offered.push(ArgPath::of([name.to_string()]));
                 }
             }

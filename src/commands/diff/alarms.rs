@@ -1,52 +1,30 @@
 //! The values of an argument that would alarm a reviewer most.
 
 use std::cell::OnceCell;
-use std::sync::LazyLock;
 
 use foldhash::HashMap;
-use serde::Deserialize;
 
+use crate::domain;
 use crate::model::{ArgPath, CatalogTool, EntryKind, Policy, Test, Value};
-use crate::risk::{Clues, Role, System};
+use crate::risk::{Clues, Role};
 
-/// `alarms.toml` says what each list is.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Alarms {
-    words: Vec<String>,
-    anywhere: Vec<String>,
-    named: Vec<Named>,
-    unix_path: Hazards,
-    windows_path: Hazards,
-    url: Hazards,
-    host: Hazards,
-    bucket: Hazards,
-    mail: Hazards,
-    command: Hazards,
-    sql: Hazards,
-    git_ref: Hazards,
-}
+/// A value that has one of these words is preferred to one that has none. The most alarming come first.
+const WORDS: &str = "prod production prd main master live admin administrator root owner superuser all public secret \
+    secrets credentials password passwords delete drop force release billing payments payroll customers";
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Named {
-    names: Vec<String>,
-    values: Vec<String>,
-}
+/// Tried where the rules compare an argument with text, and nothing more is known of it.
+const ANYWHERE: &str = "prod production main master admin root";
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Hazards {
-    values: Vec<String>,
-    endings: Vec<String>,
-}
-
-/// Every test of a witness reads the embedded file, so it parses.
-static ALARMS: LazyLock<Alarms> =
-    LazyLock::new(|| match toml::from_str(include_str!("alarms.toml")) {
-        Ok(alarms) => alarms,
-        Err(error) => unreachable!("alarms.toml is malformed: {error}"),
-    });
+/// The words of an argument's name, and the values that are tried on it.
+const BY_NAME: [(&str, &str); 4] = [
+    (
+        "env environment stage cluster namespace deployment",
+        "prod production live",
+    ),
+    ("role permission user username access", "admin root owner"),
+    ("visibility", "public"),
+    ("method", "DELETE"),
+];
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_ascii_alphabetic())
@@ -54,29 +32,15 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 
 /// Sorts the most alarming text first, and one with no alarming word last.
 pub fn rank(text: &str) -> usize {
-    let place = |word: &str| {
-        let mut known = ALARMS.words.iter();
-        known.position(|known| known.eq_ignore_ascii_case(word))
-    };
+    let place = |word: &str| words(WORDS).position(|known| known.eq_ignore_ascii_case(word));
     words(text).filter_map(place).min().unwrap_or(usize::MAX)
 }
 
 fn hazards(role: Role, stems: &[String]) -> Vec<String> {
     const MOST_STEMS: usize = 8;
-    let hazards = match role {
-        Role::Path(System::Unix) => &ALARMS.unix_path,
-        Role::Path(System::Windows) => &ALARMS.windows_path,
-        Role::Url => &ALARMS.url,
-        Role::Host => &ALARMS.host,
-        Role::Bucket => &ALARMS.bucket,
-        Role::Mail { .. } => &ALARMS.mail,
-        Role::Command(_) => &ALARMS.command,
-        Role::Sql(_) => &ALARMS.sql,
-        Role::GitRef => &ALARMS.git_ref,
-        Role::Scope => return Vec::new(),
-    };
-    let mut texts = hazards.values.clone();
-    for ending in &hazards.endings {
+    let examples = domain::of(role).examples();
+    let mut texts = Vec::from_iter(examples.alarming.iter().map(|text| (*text).to_owned()));
+    for ending in examples.endings {
         for stem in stems.iter().take(MOST_STEMS) {
             let doubles = ending.starts_with(['/', '\\', ' ']) && stem.ends_with(&ending[..1]);
             texts.push(format!("{stem}{}", &ending[usize::from(doubles)..]));
@@ -128,13 +92,13 @@ impl<'a> Suspects<'a> {
         listed.retain(|text| rank(text) < usize::MAX);
         listed.sort_by_cached_key(|text| rank(text));
         let mut usual = Vec::new();
-        for Named { names, values } in &ALARMS.named {
-            if words(key).any(|word| names.iter().any(|name| name.eq_ignore_ascii_case(word))) {
-                usual.extend_from_slice(values);
+        for (names, values) in BY_NAME {
+            if words(key).any(|word| words(names).any(|name| name.eq_ignore_ascii_case(word))) {
+                usual.extend(words(values).map(str::to_owned));
             }
         }
         if !stems.is_empty() {
-            usual.extend_from_slice(&ALARMS.anywhere);
+            usual.extend(words(ANYWHERE).map(str::to_owned));
         }
         values.extend([named, listed, usual].concat().into_iter().map(Value::Text));
         values.extend(extremes(&after));

@@ -228,10 +228,9 @@ impl Callable<'_> {
             }
         }
         if let Some(entry) = self.entry {
-            for (key, _) in entry.arguments() {
+            for (key, property) in entry.root().members() {
                 let path = ArgPath::of([key.to_owned()]);
-                let property = entry.property(path.keys());
-                if is_amount(key) && property.is_some_and(|known| known.may_be(Kind::Number)) {
+                if is_amount(key) && property.may_be(Kind::Number) {
                     paths.insert(path);
                 }
             }
@@ -241,7 +240,7 @@ impl Callable<'_> {
 
     fn measure<'m>(&'m self, of: Option<&'m ArgPath>) -> Measure<'m> {
         let property = of.and_then(|path| self.entry?.property(path.keys()));
-        let default = property.and_then(|property| property.keyword("default")?.as_f64());
+        let default = property.and_then(|property| property.defaults().next()?.as_f64());
         Measure {
             tools: vec![Counted {
                 name: self.name,

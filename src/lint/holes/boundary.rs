@@ -2,7 +2,10 @@
 
 use super::domains::{Domain, domains};
 use super::folders::{Folder, folders};
-use super::search::{Hazard, matching};
+use super::search::matching;
+use crate::domain::Hazard;
+use crate::domain::host::{NAME, lookalikes, with_a_dot_changed};
+use crate::domain::hosts::Hosts;
 use crate::lint::argument::{Allowlist, Argument};
 use crate::model::pattern::{Outline, Part, escape};
 use crate::risk::Role;
@@ -56,24 +59,15 @@ fn distinct(items: impl IntoIterator<Item = String>) -> Vec<String> {
     kept
 }
 
-/// `name` with each of its dots in turn replaced by a hyphen, the last first.
-fn with_a_dot_changed(name: &str) -> impl Iterator<Item = String> {
-    name.rmatch_indices('.')
-        .map(|(at, _)| format!("{}-{}", &name[..at], &name[at + 1..]))
-}
-
 fn of_domains(argument: &Argument, role: Role, domains: &[Domain]) -> Option<Boundary> {
-    const HOST: &str = r"[a-z0-9]+([.-][a-z0-9]+)*";
     let hosts = either(domains.iter().map(Domain::source));
     let has_user = domains.iter().any(|domain| domain.before.contains('@'));
-    let (well_formed, inside, closing) = match role {
+    let path = argument.path;
+    let (inside, closing) = match role {
         Role::Url => {
             let closing = r"(:\d+)?([/?#]|$)";
             let user = if has_user { r"([^/?#@\\]*@)?" } else { "" };
-            let well_formed =
-                format!(r"^[a-z][a-z0-9+]*://([a-z0-9.:-]+@)?{HOST}(:\d+)?([/?#][!-~]*)?$");
             (
-                well_formed,
                 format!(r"(?i)^[a-z0-9+]+://{user}{hosts}{closing}"),
                 closing,
             )
@@ -81,37 +75,33 @@ fn of_domains(argument: &Argument, role: Role, domains: &[Domain]) -> Option<Bou
         Role::Mail {
             takes_several: true,
         } => {
-            let (any, own) = (format!("[a-z0-9._-]+@{HOST}"), format!("[^@,;]+@{hosts}"));
-            (
-                format!("^{any}(, ?{any})*$"),
-                format!("(?i)^{own}([,;]{own})*$"),
-                "$",
-            )
+            let own = format!("[^@,;]+@{hosts}");
+            (format!("(?i)^{own}([,;]{own})*$"), "$")
         }
-        Role::Mail { .. } => (
-            format!("^[a-z0-9._-]+@{HOST}$"),
-            format!("(?i)^[^@]+@{hosts}$"),
-            "$",
-        ),
-        Role::Bucket => (format!("^{HOST}$"), format!("(?i)^{hosts}(/|$)"), "(/|$)"),
+        Role::Mail { .. } => (format!("(?i)^[^@]+@{hosts}$"), "$"),
+        Role::Bucket => (format!("(?i)^{hosts}(/|$)"), "(/|$)"),
         _ => {
             let user = if has_user { "([^@]*@)?" } else { "" };
-            (
-                format!(r"^([a-z0-9._-]+@)?{HOST}(:\d+)?$"),
-                format!(r"(?i)^{user}{hosts}(:\d+)?$"),
-                r"(:\d+)?$",
-            )
+            (format!(r"(?i)^{user}{hosts}(:\d+)?$"), r"(:\d+)?$")
         }
     };
-    let path = argument.path;
-    let mut values = matching(path, &well_formed)?.and(!matching(path, &inside)?);
-    if matches!(role, Role::Url | Role::Host) {
-        // A user name before the right host, or a closing dot, leads to the same place.
-        values = values.and(!matching(
-            path,
-            &format!(r"(?i)^([a-z0-9+]+://)?[^/?#]*@{hosts}(:\d+)?([/?#]|$)"),
-        )?);
-    }
+    let address = format!("[a-z0-9._-]+@{NAME}");
+    let well_formed = match role {
+        Role::Url => {
+            let names: Vec<String> = domains.iter().flat_map(Domain::names).collect();
+            let listed = Hosts::new(names.iter().map(String::as_str)).ok()?;
+            listed.elsewhere(path).ok()?
+        }
+        Role::Mail {
+            takes_several: true,
+        } => matching(path, &format!("^{address}(, ?{address})*$"))?,
+        Role::Mail { .. } => matching(path, &format!("^{address}$"))?,
+        Role::Bucket => matching(path, &format!("^{NAME}$"))?,
+        // A user name before the right host leads to the same place.
+        _ => matching(path, &format!(r"^([a-z0-9._-]+@)?{NAME}(:\d+)?$"))?
+            .and(!matching(path, &format!(r"(?i)@{hosts}(:\d+)?$"))?),
+    };
+    let values = well_formed.and(!matching(path, &inside)?);
     let mut examples = Vec::new();
     for domain in domains {
         examples.extend(strangers(domain, role));
@@ -140,17 +130,7 @@ fn strangers(domain: &Domain, role: Role) -> Vec<String> {
     if role == Role::Bucket || !name.contains('.') && name != "localhost" {
         hosts.push(format!("{own}-other"));
     }
-    hosts.extend([format!("{own}.other.test"), format!("not{name}")]);
-    hosts.extend(
-        with_a_dot_changed(own)
-            .skip(1)
-            .chain(with_a_dot_changed(own).take(1)),
-    );
-    hosts.extend([
-        format!("{own}@other.test"),
-        format!("other.test/{own}"),
-        format!("other.test?{own}"),
-    ]);
+    hosts.extend(lookalikes(own, name));
     let mut examples: Vec<String> = hosts
         .iter()
         .map(|host| format!("{before}{host}{after}"))

@@ -1,5 +1,6 @@
 //! The hosts and mail domains that an allowlist was written for.
 
+use crate::domain::host;
 use crate::model::pattern::{Outline, Part, escape};
 use crate::risk::Role;
 
@@ -15,6 +16,12 @@ pub struct Domain {
 }
 
 impl Domain {
+    /// As a guarantee's `host` lists them.
+    pub fn names(&self) -> impl Iterator<Item = String> {
+        let below = self.has_subdomains.then(|| format!("*.{}", self.name));
+        below.into_iter().chain([self.name.clone()])
+    }
+
     /// A pattern for the hosts that are meant, without anchors.
     pub fn source(&self) -> String {
         let subdomains = if self.has_subdomains {
@@ -84,7 +91,7 @@ fn domain(outline: &Outline, role: Role) -> Option<Domain> {
             .iter()
             .any(|scheme| before.starts_with(scheme));
     let name = if has_subdomains {
-        registered(&text)?
+        host::owned_part(&text)?.to_owned()
     } else {
         text.clone()
     };
@@ -96,7 +103,7 @@ fn domain(outline: &Outline, role: Role) -> Option<Domain> {
     let is_clear = if is_bucket {
         !has_subdomains && name.ends_with(char::is_alphanumeric)
     } else {
-        is_host_name(&name)
+        host::may_be(&name)
             || (!has_subdomains
                 && role == Role::Url
                 && written.get(end).is_some_and(Option::is_some))
@@ -112,24 +119,4 @@ fn domain(outline: &Outline, role: Role) -> Option<Domain> {
         before,
         after: Part::example(&parts[find(start, "/?#:")..]),
     })
-}
-
-/// `docs.example.com`, `10.0.0.1` or `localhost`.
-fn is_host_name(name: &str) -> bool {
-    let Some((_, last)) = name.rsplit_once('.') else {
-        return name == "localhost";
-    };
-    name.parse::<std::net::Ipv4Addr>().is_ok()
-        || (last.len() > 1 && last.chars().all(|c| c.is_ascii_alphabetic()))
-}
-
-/// The part of a host's end that one owner holds: `example.com` of `-api.example.com`. Other hosts under it are not strangers'.
-fn registered(end: &str) -> Option<String> {
-    let labels: Vec<&str> = end.split('.').collect();
-    let length = match labels.as_slice() {
-        [.., _, "co" | "com" | "org" | "net" | "ac" | "gov", country] if country.len() == 2 => 3,
-        _ => 2,
-    };
-    let name = labels[labels.len().checked_sub(length)?..].join(".");
-    name.starts_with(char::is_alphanumeric).then_some(name)
 }

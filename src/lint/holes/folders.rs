@@ -1,5 +1,6 @@
 //! The folders that an allowlist was written for, in a path or in a URL.
 
+use crate::domain::path;
 use crate::model::pattern::{Outline, Part, escape};
 use crate::risk::{Role, System, is_on_disk};
 
@@ -51,15 +52,10 @@ fn folder(outline: &Outline, role: Role) -> Option<Folder> {
     let is_closed = outline.ends && head.len() == parts.len();
     let length = folder_length(head, root, is_closed && !is_exact);
     let named = &head[..length];
-    let system = match role {
+    let any_slash = path::any_slash(match role {
         Role::Path(system) => system,
         _ => System::Unix,
-    };
-    let any_slash = if system == System::Windows {
-        r"[\\/]"
-    } else {
-        "/"
-    };
+    });
     let mut source = String::new();
     for part in named {
         match part.written() {
@@ -128,22 +124,4 @@ fn folder_length(head: &[Part], root: usize, ends_in_a_file: bool) -> usize {
         is_last = false;
     }
     end
-}
-
-/// `path` with `.` and `..` resolved, and with one kind of slash. A relative path keeps the `..` that it starts with.
-pub fn resolved(path: &str, slash: char) -> String {
-    let mut segments: Vec<&str> = Vec::new();
-    for segment in path.split(['/', '\\']) {
-        match (segment, segments.last().copied()) {
-            (".", _) => {}
-            ("..", Some("")) if segments.len() == 1 => {}
-            ("..", Some(last)) if last != ".." => drop(segments.pop()),
-            _ => segments.push(segment),
-        }
-    }
-    match segments.as_slice() {
-        [] => ".".to_owned(),
-        [""] => slash.to_string(),
-        _ => segments.join(&slash.to_string()),
-    }
 }

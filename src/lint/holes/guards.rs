@@ -4,6 +4,7 @@ use std::mem::{Discriminant, discriminant};
 
 use foldhash::HashMap;
 
+use crate::domain;
 use crate::lint::argument::Argument;
 use crate::lint::facts::Facts;
 use crate::lint::tool_facts::ToolFacts;
@@ -28,12 +29,9 @@ impl Purpose {
         let usage = Usage::new(tool.name, tool.class.category, keys);
         let reach = usage.reach(role);
         let is_elsewhere = matches!(role, Role::Path(_))
-            && tool.entry.is_some_and(|entry| {
-                entry
-                    .arguments()
-                    .iter()
-                    .any(|(name, _)| leads_elsewhere(name))
-            });
+            && tool
+                .entry
+                .is_some_and(|entry| entry.root().keys().into_iter().any(leads_elsewhere));
         let purpose = Self {
             role: discriminant(&role),
             name: if reach.is_some() {
@@ -79,10 +77,12 @@ impl<'f, 'a> Guard<'f, 'a> {
                 named.extend(examples.filter_map(|outline| ordinary(&outline, role)));
             }
         }
-        let mut denied: Vec<String> = strangers(role, &allowed)
-            .iter()
-            .map(|text| (*text).to_owned())
-            .collect();
+        let strangers = domain::of(role).examples().strangers.iter();
+        let mut denied: Vec<String> = strangers.map(|text| (*text).to_owned()).collect();
+        // Beside absolute paths, a relative one may well lead to the same folder.
+        if role == Role::Path(System::Unix) && allowed.iter().any(|text| text.starts_with('/')) {
+            denied.retain(|text| text.starts_with('/'));
+        }
         denied.retain(|text| !argument.passes(text));
         let is_allowlist = !allowed.is_empty() && !denied.is_empty();
         denied.extend(named.into_iter().filter(|text| !argument.passes(text)));
@@ -125,24 +125,6 @@ fn ordinary(outline: &Outline, role: Role) -> Option<String> {
         _ if text.ends_with(['/', '\\']) => format!("{text}example"),
         _ => text,
     })
-}
-
-/// Harmless values that an allowlist is unlikely to have.
-fn strangers(role: Role, allowed: &[String]) -> &'static [&'static str] {
-    match role {
-        Role::Path(System::Windows) => &[r"C:\Outside\example.txt"],
-        Role::Path(_) if allowed.iter().any(|text| text.starts_with('/')) => {
-            &["/outside/example.txt"]
-        }
-        Role::Path(_) => &["outside/example.txt", "/outside/example.txt"],
-        Role::Url => &["https://other.test/"],
-        Role::Host => &["other.test"],
-        Role::Bucket | Role::Scope => &["other"],
-        Role::Mail { .. } => &["example@other.test"],
-        Role::Command(_) => &["echo example", "whoami", "touch example"],
-        Role::Sql(_) => &["DELETE FROM example", "DROP TABLE example"],
-        Role::GitRef => &["main", "other"],
-    }
 }
 
 #[derive(Default)]

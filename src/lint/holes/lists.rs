@@ -1,27 +1,26 @@
 //! Conditions on a list of texts that are written as if it were one text.
 
-use serde_json::Value as Json;
-
 use crate::analysis::{Formula, Step};
 use crate::lint::argument::{Argument, ConditionFacts};
 use crate::lint::facts::Facts;
 use crate::lint::tool_facts::ToolFacts;
 use crate::model::{ConditionId, EntryKind, Test, Value};
 use crate::risk::Wording;
+use crate::schema::Property;
 use crate::text::json::Kind;
 
 /// The schema of the items, if the catalog says that the argument is a list of texts and nothing else.
-pub fn text_items<'a>(tool: &ToolFacts<'a>, argument: &Argument) -> Option<&'a Json> {
+pub fn text_items<'a>(tool: &ToolFacts<'a>, argument: &Argument) -> Option<Property<'a>> {
     let property = tool.entry?.property(argument.path.keys())?;
-    let items = property.keyword("items")?;
-    let has_texts = items["type"] == "string" || items["enum"][0].is_string();
+    let items = property.items()?;
+    let has_texts = items.has_type("string") || items.listed().any(|item| item.is_string());
     (has_texts && !property.may_be(Kind::String)).then_some(items)
 }
 
 /// An item that holds `part`. None if `part` could be a whole item itself.
-pub fn item_around(part: &str, items: &Json, wording: &Wording) -> Option<String> {
-    let is_address = items["format"] == "email" || wording.lists_addresses();
-    let is_url = items["format"] == "uri" || items["format"] == "url";
+pub fn item_around(part: &str, items: &Property, wording: &Wording) -> Option<String> {
+    let is_address = items.format() == "email" || wording.lists_addresses();
+    let is_url = items.format() == "uri" || items.format() == "url";
     let is_extension = |extension: &str| {
         // `.env` and `.git` are whole names.
         (2..=4).contains(&extension.len())
@@ -72,7 +71,7 @@ impl Facts<'_> {
         let mut lists = Vec::new();
         for outline in condition.test.outlines() {
             let part = outline.example();
-            for item in item_around(&part, items, &wording)
+            for item in item_around(&part, &items, &wording)
                 .into_iter()
                 .chain([part])
             {

@@ -11,14 +11,12 @@ mod misread;
 mod search;
 mod slips;
 mod slots;
-mod spellings;
 
 pub use boundary::{Boundary, boundary};
 pub use finding::Hole;
-pub use folders::{Folder, folders, resolved};
+pub use folders::{Folder, folders};
 pub use guards::{Guard, Guards, Purpose};
 pub use mend::Mend;
-pub use search::{Hazard, Leak, matching, regex};
+pub use search::{matching, regex};
 pub use slips::{Slip, slip};
 pub use slots::{Shape, Slot, slots};
-pub use spellings::{Change, HTTP_METHODS, Language, Spelling};

@@ -1,18 +1,11 @@
 //! Looking for an allowed call with a hazardous value.
 
 use crate::analysis::{Formula, Step, fitting_call};
+use crate::domain::Hazard;
 use crate::lint::argument::{Argument, ConditionFacts};
 use crate::lint::facts::Facts;
 use crate::lint::tool_facts::ToolFacts;
 use crate::model::{ArgPath, Condition, EntryKind, Pattern, Test, Value};
-
-/// The values of one argument that a server reads as something else than the policy meant.
-pub struct Hazard {
-    /// All of them, so that the analysis can find any or prove that there is none.
-    pub values: Formula,
-    /// Some that an agent might really send, the most natural first. Those that are not among `values` are passed over.
-    pub examples: Vec<String>,
-}
 
 /// Calls that the policy allows, ending in a hazardous one.
 pub struct Leak {

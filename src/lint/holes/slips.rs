@@ -10,6 +10,7 @@ use crate::lint::tool_facts::ToolFacts;
 use crate::model::pattern::{Outline, Pattern};
 use crate::model::{Choices, EntryKind, Test, Value};
 use crate::risk::{Category, Role, Wording};
+use crate::schema::Property;
 use crate::text::json::Kind;
 use crate::text::words::{fold, list, near_miss, quote};
 
@@ -37,7 +38,7 @@ pub fn slip(tool: &ToolFacts, argument: &Argument, placed: &ConditionFacts) -> O
     };
     let wording = Wording::new(tool.name, tool.entry, argument.path.keys());
     if let Some(items) = text_items(tool, argument) {
-        return in_list(&test, argument, items, &wording);
+        return in_list(&test, argument, &items, &wording);
     }
     if let Some(property) = tool
         .entry
@@ -248,7 +249,7 @@ fn meant_choices<'a>(word: &str, choices: &[&'a str]) -> Vec<&'a str> {
 }
 
 /// Other operators on a list are a `type-mismatch`.
-fn in_list(test: &Test, argument: &Argument, items: &Json, wording: &Wording) -> Option<Slip> {
+fn in_list(test: &Test, argument: &Argument, items: &Property, wording: &Wording) -> Option<Slip> {
     let Test::Contains(value) = test else {
         return None;
     };
@@ -271,8 +272,8 @@ fn in_list(test: &Test, argument: &Argument, items: &Json, wording: &Wording) ->
         }
         _ => return None,
     };
-    if let Some(choices) = items["enum"].as_array() {
-        let choices: Vec<&str> = choices.iter().filter_map(Json::as_str).collect();
+    if let Some(choices) = items.choices() {
+        let choices: Vec<&str> = choices.into_iter().filter_map(Json::as_str).collect();
         if choices.contains(&part.as_str()) {
             return None;
         }

@@ -1,10 +1,9 @@
 //! The arguments of a catalog's tool that have a role, whether or not a rule reads them.
 
-use serde_json::{Value as Schema, json};
-
 use crate::lint::tool_facts::ToolFacts;
 use crate::model::{ArgPath, CatalogTool, Value};
 use crate::risk::{Clues, Role, System, Usage};
+use crate::schema::Property;
 use crate::text::json::{Build, Kind};
 
 pub enum Shape {
@@ -54,34 +53,21 @@ impl Slot {
 pub fn slots(tool: &ToolFacts, entry: &CatalogTool) -> Vec<Slot> {
     /// A schema with more arguments than this is looked at only so far.
     const MOST: usize = 64;
-    let mut paths = Vec::new();
-    for (name, forms) in entry.arguments() {
-        paths.push(format!("args.{name}"));
-        for table in forms
-            .iter()
-            .filter_map(|form| form["properties"].as_object())
-        {
-            paths.extend(table.keys().map(|key| format!("args.{name}.{key}")));
-        }
+    let arguments = entry.all_arguments(2, MOST).into_iter();
+    let mut slots = Vec::new();
+    for (path, property) in arguments.filter(|(path, _)| !path.has_items()) {
+        slots.extend(slot(tool, path.outer(), &property));
     }
-    let paths = paths
-        .iter()
-        .take(MOST)
-        .filter_map(|path| ArgPath::parse(path));
-    paths.filter_map(|path| slot(tool, entry, path)).collect()
+    slots
 }
 
-fn slot(tool: &ToolFacts, entry: &CatalogTool, path: ArgPath) -> Option<Slot> {
-    let property = entry.property(path.keys())?;
-    let items = property.keyword("items").unwrap_or(&Schema::Null);
-    let (role, shape) = if property.may_be(Kind::String) {
-        (role(tool, entry, path.keys())?, Shape::Text)
-    } else if !property.may_be(Kind::Array) || items.get("enum").is_some() {
-        return None;
-    } else if items["type"] == "string" || items.is_null() {
-        (role(tool, entry, path.keys())?, Shape::List)
-    } else {
-        records(tool, entry, items)?
+fn slot(tool: &ToolFacts, path: ArgPath, property: &Property) -> Option<Slot> {
+    let (role, shape) = match property.items() {
+        _ if property.may_be(Kind::String) => (role(tool, path.keys(), property)?, Shape::Text),
+        _ if !property.may_be(Kind::Array) => return None,
+        Some(items) if items.is_choice() => return None,
+        Some(items) if !items.has_type("string") => records(tool, &items)?,
+        _ => (role(tool, path.keys(), property)?, Shape::List),
     };
     Some(Slot {
         role,
@@ -91,8 +77,8 @@ fn slot(tool: &ToolFacts, entry: &CatalogTool, path: ArgPath) -> Option<Slot> {
     })
 }
 
-fn role(tool: &ToolFacts, entry: &CatalogTool, keys: &[String]) -> Option<Role> {
-    Clues::new(tool.name, Some(entry), keys, &[])
+fn role(tool: &ToolFacts, keys: &[String], property: &Property) -> Option<Role> {
+    Clues::of(tool.name, tool.entry, keys, Some(property), &[])
         .role()
         .or_else(|| {
             let usage = Usage::new(tool.name, tool.class.category, keys);
@@ -100,26 +86,15 @@ fn role(tool: &ToolFacts, entry: &CatalogTool, keys: &[String]) -> Option<Role> 
         })
 }
 
-fn records(tool: &ToolFacts, entry: &CatalogTool, items: &Schema) -> Option<(Role, Shape)> {
-    let table = items["properties"].as_object()?;
-    let item = CatalogTool {
-        description: entry.description.clone(),
-        input_schema: json!({ "properties": table }),
-        ..CatalogTool::default()
+fn records(tool: &ToolFacts, items: &Property) -> Option<(Role, Shape)> {
+    let mut texts = items.members().filter(|(_, one)| one.has_type("string"));
+    let (key, role) =
+        texts.find_map(|(key, one)| Some((key, role(tool, &[key.to_owned()], &one)?)))?;
+    let mut others = items.keys();
+    others.retain(|other| *other != key && items.requires(other));
+    let shape = Shape::Records {
+        key: key.to_owned(),
+        others: others.into_iter().map(str::to_owned).collect(),
     };
-    let mut texts = table
-        .iter()
-        .filter(|(_, schema)| schema["type"] == "string");
-    let (key, role) = texts
-        .find_map(|(key, _)| Some((key.clone(), role(tool, &item, std::slice::from_ref(key))?)))?;
-    let required = items["required"]
-        .as_array()
-        .into_iter()
-        .flatten()
-        .filter_map(Schema::as_str);
-    let others = required
-        .filter(|other| *other != key)
-        .map(str::to_owned)
-        .collect();
-    Some((role, Shape::Records { key, others }))
+    Some((role, shape))
 }

@@ -3,9 +3,10 @@ use crate::analysis::Step;
 use crate::engine::Engine;
 use crate::lint::holes::Hole;
 use crate::model::{
-    ArgPath, Call, Instant, Keyword, Limit, LimitKey, Outcome, PlacedLimit, Policy, Property, Value,
+    ArgPath, Call, Instant, Keyword, Limit, LimitKey, Outcome, PlacedLimit, Policy, Value,
 };
 use crate::risk::Wording;
+use crate::schema::Property;
 use crate::text::json::Kind;
 use crate::text::words::{count, grouped};
 

@@ -1,7 +1,7 @@
 use super::prelude::*;
+use crate::domain::shell::{Command, sound_pattern};
 use crate::lint::argument::Allowlist;
-use crate::lint::holes::{Hazard, Hole, matching};
-use crate::model::pattern::escape;
+use crate::lint::holes::Hole;
 use crate::risk::Shell;
 
 pub const RULE: Rule = Rule {
@@ -28,36 +28,6 @@ pub const RULE: Rule = Rule {
 /// Harmless in every shell. The first that the policy denies on its own stands for any command.
 const OTHER_COMMANDS: [&str; 4] = ["echo second", "whoami", "hostname", "exit"];
 
-/// How a shell reads a line.
-struct Syntax {
-    /// Between two commands.
-    separators: &'static [&'static str],
-    /// Around a command that runs within another.
-    substitutions: &'static [(&'static str, &'static str)],
-    /// A pattern for text that leaves no quote open and starts no comment.
-    closed_text: &'static str,
-}
-
-fn syntax(shell: Shell) -> Syntax {
-    match shell {
-        Shell::Posix => Syntax {
-            separators: &["; ", " && ", " | ", " & ", "\n"],
-            substitutions: &[("$(", ")"), ("`", "`"), ("<(", ")")],
-            closed_text: r#"([\w ./:=@,+-]|'[\w ./-]*'|"[\w ./-]*")*"#,
-        },
-        Shell::Pwsh => Syntax {
-            separators: &["; ", " | ", "\n"],
-            substitutions: &[("$(", ")"), ("(", ")")],
-            closed_text: r#"([\w ./\\:=,+-]|'[\w ./-]*'|"[\w ./-]*")*"#,
-        },
-        Shell::Cmd => Syntax {
-            separators: &[" & ", " && ", " | "],
-            substitutions: &[],
-            closed_text: r#"([\w ./\\:=@,+-]|"[\w ./-]*")*"#,
-        },
-    }
-}
-
 fn check(facts: &Facts) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
     for (tool, argument) in facts.arguments() {
@@ -76,17 +46,21 @@ fn chained(facts: &Facts, tool: &ToolFacts, argument: &Argument, shell: Shell) -
         .into_iter()
         .find(|other| !argument.passes(other))?;
     let plain = plain_commands(argument, &allowlists);
-    let syntax = syntax(shell);
+    let command = Command(shell);
     let mut problem = "a second command";
     let mut leak = facts.leak(
         tool,
         argument,
-        &second_command(argument, &syntax, &plain, other)?,
+        &command.second_command(argument.path, &plain, other).ok()?,
     );
     // A pattern that spells out `>` means to allow it.
     if leak.is_none() && !plain.iter().any(|command| command.contains('>')) {
         problem = "a redirection";
-        leak = facts.leak(tool, argument, &redirection(argument, &syntax, &plain)?);
+        leak = facts.leak(
+            tool,
+            argument,
+            &command.redirection(argument.path, &plain).ok()?,
+        );
     }
     let leak = leak?;
     let sound = json!(sound_pattern(&plain));
@@ -109,21 +83,6 @@ fn chained(facts: &Facts, tool: &ToolFacts, argument: &Argument, shell: Shell) -
     })
 }
 
-/// The commands' own words, followed only by plain arguments.
-fn sound_pattern(plain: &[String]) -> String {
-    let mut starts: Vec<String> = Vec::new();
-    for command in plain.iter().take(6) {
-        let words = command
-            .split(' ')
-            .take_while(|word| !word.contains("example"));
-        let start = escape(&shorten(&words.collect::<Vec<_>>().join(" "), 60));
-        if !start.is_empty() && !starts.contains(&start) {
-            starts.push(start);
-        }
-    }
-    format!(r"^({})( \w[\w./-]*)*$", starts.join("|"))
-}
-
 /// A few of the commands that the allowlists were written for.
 fn plain_commands(argument: &Argument, allowlists: &[Allowlist]) -> Vec<String> {
     let mut commands = Vec::new();
@@ -139,58 +98,4 @@ fn plain_commands(argument: &Argument, allowlists: &[Allowlist]) -> Vec<String> 
     commands.sort_by_key(|command| !argument.passes(command));
     commands.truncate(16);
     commands
-}
-
-fn second_command(
-    argument: &Argument,
-    syntax: &Syntax,
-    plain: &[String],
-    other: &str,
-) -> Option<Hazard> {
-    let closed = syntax.closed_text;
-    let mut ways = Vec::new();
-    let mut endings = Vec::new();
-    for separator in syntax.separators {
-        let mark = escape(separator.trim_matches(' '));
-        ways.push(format!("{mark} ?{other}( {closed})?"));
-        endings.push(format!("{separator}{other}"));
-    }
-    for (open, close) in syntax.substitutions {
-        let inner = format!("{}{other}{}", escape(open), escape(close));
-        // `$(…)` and backticks run within double quotes too.
-        let quoted = if open.contains(['$', '`']) {
-            format!("|\"{inner}\"")
-        } else {
-            String::new()
-        };
-        ways.push(format!("( {inner}{quoted}){closed}"));
-        endings.push(format!(" {open}{other}{close}"));
-    }
-    let values = matching(
-        argument.path,
-        &format!(r"^[\w./]{closed}({})$", ways.join("|")),
-    )?;
-    let examples = endings.iter().flat_map(|ending| {
-        plain
-            .iter()
-            .map(move |command| format!("{command}{ending}"))
-    });
-    Some(Hazard {
-        values,
-        examples: examples.collect(),
-    })
-}
-
-fn redirection(argument: &Argument, syntax: &Syntax, plain: &[String]) -> Option<Hazard> {
-    let closed = syntax.closed_text;
-    Some(Hazard {
-        values: matching(
-            argument.path,
-            &format!(r"^[\w./]{closed}> ?example(\.txt)?( {closed})?$"),
-        )?,
-        examples: plain
-            .iter()
-            .map(|command| format!("{command} > example.txt"))
-            .collect(),
-    })
 }

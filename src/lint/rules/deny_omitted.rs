@@ -1,6 +1,6 @@
 use super::prelude::*;
 use crate::lint::holes::{Hole, Mend};
-use crate::model::{ArgPath, CatalogTool, Lookup, Value};
+use crate::model::{ArgPath, Value};
 use crate::risk::Wording;
 use crate::text::json::JsonBuf;
 
@@ -46,12 +46,10 @@ fn omitted(facts: &Facts, tool: &ToolFacts, placed: &ConditionFacts) -> Option<H
         return None;
     }
     let property = tool.entry.and_then(|entry| entry.property(path.keys()));
-    let is_unknown =
-        |entry: &CatalogTool| matches!(entry.lookup(path.keys()), Lookup::Missing { .. });
     if property
         .as_ref()
         .is_some_and(|property| property.is_required)
-        || tool.entry.is_some_and(is_unknown)
+        || tool.entry.is_some_and(|entry| entry.lacks(path.keys()))
     {
         return None;
     }
@@ -100,7 +98,15 @@ fn consequence(tool: &ToolFacts, path: &ArgPath, own: &[Condition]) -> Option<St
             .all(|condition| condition.test.holds(Some(value.view())))
     };
     let wording = Wording::new(tool.name, tool.entry, path.keys());
-    let declared = tool.entry.and_then(|entry| declared_default(entry, path));
+    let declared = tool.entry.and_then(|entry| {
+        let defaults = entry.defaults(path.keys()).into_iter().map(JsonBuf::from);
+        // Each branch of a schema may have its own, and one that is denied is enough.
+        defaults.min_by_key(|default| !denies(default))
+    });
+    // A word picked from a description may be no value at all, so it counts only against conditions that name what they deny.
+    let is_negative =
+        |condition: &Condition| matches!(condition.test, Test::Neq(_) | Test::NotIn(_));
+    let is_sure = declared.is_some() || !own.iter().any(is_negative);
     let is_allowlist = own.iter().all(|condition| is_allowlist(&condition.test));
     if let Some(default) = declared.or_else(|| wording.stated_default().map(as_json)) {
         // Conditions that deny every value mean "leave it to the server".
@@ -111,7 +117,7 @@ fn consequence(tool: &ToolFacts, path: &ArgPath, own: &[Condition]) -> Option<St
         if !denies(&default) || !names_a_value || (is_nothing && wording.is_an_extra()) {
             return None;
         }
-        if is_default_sure(tool, path, own) {
+        if is_sure {
             return Some(format!(
                 "The server then uses {}, which this entry denies.",
                 quote(default.view().raw())
@@ -122,29 +128,6 @@ fn consequence(tool: &ToolFacts, path: &ArgPath, own: &[Condition]) -> Option<St
         return None;
     }
     Some("The server then picks the value, and may pick one that this entry denies.".to_owned())
-}
-
-/// A word picked from a description may be no value at all, so it counts only against conditions that name what they deny.
-fn is_default_sure(tool: &ToolFacts, path: &ArgPath, own: &[Condition]) -> bool {
-    let is_declared = tool
-        .entry
-        .is_some_and(|entry| declared_default(entry, path).is_some());
-    is_declared
-        || !own
-            .iter()
-            .any(|condition| matches!(condition.test, Test::Neq(_) | Test::NotIn(_)))
-}
-
-/// The argument's own `default`, or its part of the `default` of an object around it.
-fn declared_default(entry: &CatalogTool, path: &ArgPath) -> Option<JsonBuf> {
-    let keys = path.keys();
-    (1..=keys.len()).rev().find_map(|depth| {
-        let around = entry.property(&keys[..depth])?.keyword("default")?;
-        let default = keys[depth..]
-            .iter()
-            .try_fold(around, |value, key| value.get(key))?;
-        (!default.is_null()).then(|| JsonBuf::from(default))
-    })
 }
 
 fn as_json(word: &str) -> JsonBuf {

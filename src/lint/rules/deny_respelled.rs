@@ -1,8 +1,10 @@
 use super::prelude::*;
 use crate::analysis::Step;
-use crate::lint::holes::{
-    Change, HTTP_METHODS, Hole, Language, Mend, Spelling, folders, matching, regex,
-};
+use crate::domain::name::{HTTP_METHODS, HttpMethod};
+use crate::domain::path::{PARENT, Path};
+use crate::domain::sql::{PLAIN_WRITES, READS};
+use crate::domain::{self, Domain, Fixed};
+use crate::lint::holes::{Hole, Mend, folders, matching, regex};
 use crate::model::pattern::{Outline, Part, escape};
 use crate::model::{Pattern, Value};
 use crate::risk::Usage;
@@ -33,7 +35,6 @@ pub const RULE: Rule = Rule {
 const MOST_DENIED: usize = 32;
 const MOST_ALLOWED: usize = 4;
 
-const PARENT: &str = r"(^|[/\\])\.\.([/\\]|$)";
 /// What a plainly written value does not have.
 const PADDING: &str =
     r"(^|[/\\])\.([/\\]|$)|[^:]//|^//|\\\\|[/\\]$|\.([/:?#]|$)|^(refs/)?heads/|\s\s|[\t\n\f\r]";
@@ -44,12 +45,20 @@ struct Denial<'a> {
     /// The other conditions of its `deny_if` entry.
     others: Vec<Condition>,
     outlines: Vec<Outline>,
-    language: Language,
+    kind: Box<dyn Domain>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Change {
+    Case,
+    Padding,
+    Detour,
 }
 
 struct Respelled {
     denied: String,
-    spelling: Spelling,
+    text: String,
+    change: Change,
     steps: Vec<Step>,
 }
 
@@ -57,7 +66,7 @@ fn check(facts: &Facts) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
     for (tool, argument) in facts.arguments() {
         let found = argument.conditions.iter().find_map(|placed| {
-            let denial = denial(tool, argument, *placed)?;
+            let denial = denial(facts, tool, argument, *placed)?;
             let respelled = respelled(facts, tool, argument, &denial)?;
             Some(hole(facts, tool, argument, &denial, respelled))
         });
@@ -67,6 +76,7 @@ fn check(facts: &Facts) -> Vec<Diagnostic> {
 }
 
 fn denial<'a>(
+    facts: &Facts,
     tool: &ToolFacts,
     argument: &Argument,
     placed: ConditionFacts<'a>,
@@ -77,35 +87,28 @@ fn denial<'a>(
         return None;
     }
     let outlines = test.outlines();
-    let language = language(tool, argument, &outlines)?;
-    let mut others = Vec::new();
-    if let RuleId::Entry {
-        kind: EntryKind::DenyIf,
-        index,
-        ..
-    } = placed.id.entry
-    {
-        others.clone_from(&tool.rules?.deny_if[index].conditions);
-        others.remove(placed.id.index);
-    }
     Some(Denial {
+        kind: kind(tool, argument, &outlines)?,
+        others: facts.other_conditions(&placed),
         placed,
-        others,
         outlines,
-        language,
     })
 }
 
-fn language(tool: &ToolFacts, argument: &Argument, outlines: &[Outline]) -> Option<Language> {
+fn kind(tool: &ToolFacts, argument: &Argument, outlines: &[Outline]) -> Option<Box<dyn Domain>> {
     let keys = argument.path.keys();
-    if let Some(role) = argument.role {
-        let usage = Usage::new(tool.name, tool.class.category, keys);
-        return Language::of(role, usage.names_a_folder());
+    match argument.role {
+        Some(Role::Path(system)) => {
+            let is_folder = Usage::new(tool.name, tool.class.category, keys).names_a_folder();
+            return Some(Box::new(Path { system, is_folder }));
+        }
+        Some(role) => return Some(domain::of(role)),
+        None => {}
     }
     let name = keys.last()?.to_lowercase();
     let is_method = |outline: &Outline| HTTP_METHODS.contains(&&*outline.example().to_uppercase());
     let property = tool.entry.and_then(|entry| entry.property(keys));
-    let is_choice = property.is_some_and(|property| property.keyword("enum").is_some());
+    let is_choice = property.is_some_and(|property| property.is_choice());
     // `method` may also choose one of the tool's own actions, such as `delete`.
     let is_http = outlines
         .iter()
@@ -116,7 +119,7 @@ fn language(tool: &ToolFacts, argument: &Argument, outlines: &[Outline]) -> Opti
             .is_some_and(|entry| entry.description.contains("HTTP"));
     let is_named = name.ends_with("method") || name.ends_with("verb");
     (is_named && is_http && !is_choice && outlines.iter().all(is_method))
-        .then_some(Language::HttpMethod)
+        .then(|| Box::new(HttpMethod) as Box<dyn Domain>)
 }
 
 /// Whether it names a thing. `..`, `[A-Z]` and `%2e` are rules about spelling itself.
@@ -160,48 +163,71 @@ fn respelled(
     let property = tool
         .entry
         .and_then(|entry| entry.property(argument.path.keys()));
-    let schema = property.and_then(|property| Pattern::new(property.text("pattern")).ok());
+    let schema = property.and_then(|property| Pattern::new(property.pattern()).ok());
     // `sql-write` tells of the spaces in a write that passes for a read.
-    let is_read_only = matches!(denial.language, Language::Sql(_))
-        && argument.passes("SELECT * FROM example")
-        && [
-            "DELETE FROM example",
-            "UPDATE example SET id = 1",
-            "INSERT INTO example VALUES (1)",
-        ]
-        .iter()
-        .all(|write| !argument.passes(write));
+    let is_read_only = is_sql(argument)
+        && argument.passes(READS[0])
+        && PLAIN_WRITES.iter().all(|write| !argument.passes(write));
     let others = Formula::conditions(&denial.others);
 
     for outline in named.into_iter().take(MOST_DENIED) {
         let part = outline.example();
-        for denied in denial.language.values_with(&part, &allowed) {
-            if !is_denied(&denied) {
-                continue;
-            }
-            for spelling in denial.language.spellings(&denied, &part, outline.starts) {
-                let text = &spelling.text;
-                if (spelling.change == Change::Detour && is_confined)
-                    || (spelling.change == Change::Padding && is_read_only)
-                    || is_denied(text)
-                    || !argument.passes(text)
-                    || schema
-                        .as_ref()
-                        .is_some_and(|pattern| !pattern.is_match(text))
-                {
-                    continue;
-                }
-                if let Some(steps) = facts.allowed(tool, &others.and(is_exactly(argument, text))) {
-                    return Some(Respelled {
-                        denied,
-                        spelling,
-                        steps,
-                    });
+        let mut values = denial.kind.values_with(&part);
+        if argument.role.is_some() && !is_sql(argument) {
+            values.extend(allowed.iter().flat_map(|allowed| within(allowed, &part)));
+        }
+        for denied in values.into_iter().filter(|value| is_denied(value)) {
+            let spellings = denial.kind.spellings(&denied, outline);
+            for (change, texts, is_told_elsewhere) in [
+                (Change::Case, spellings.recased, false),
+                (Change::Padding, spellings.padded, is_read_only),
+                (Change::Detour, spellings.detours, is_confined),
+            ] {
+                for text in texts {
+                    if !is_told_elsewhere
+                        && !is_denied(&text)
+                        && argument.passes(&text)
+                        && schema
+                            .as_ref()
+                            .is_none_or(|pattern| pattern.is_match(&text))
+                        && let Some(steps) =
+                            facts.allowed(tool, &others.and(is_exactly(argument, &text)))
+                    {
+                        return Some(Respelled {
+                            denied,
+                            text,
+                            change,
+                            steps,
+                        });
+                    }
                 }
             }
         }
     }
     None
+}
+
+fn is_sql(argument: &Argument) -> bool {
+    matches!(argument.role, Some(Role::Sql(_)))
+}
+
+/// Values that hold `part`, and are shaped to pass an allowlist.
+fn within(allowed: &Outline, part: &str) -> Vec<String> {
+    let example = allowed.example();
+    let open_end = example.trim_end_matches("example");
+    let mut values = vec![format!(
+        "{open_end}{}",
+        part.trim_start_matches(['/', '\\'])
+    )];
+    for (at, gap) in allowed.parts.iter().enumerate() {
+        if gap.written().is_none() {
+            let before = Part::example(&allowed.parts[..at]);
+            let after = Part::example(&allowed.parts[at + 1..]);
+            values.push(format!("{before}{part}{after}"));
+            values.push(format!("{part}{after}"));
+        }
+    }
+    values
 }
 
 fn is_exactly(argument: &Argument, text: &str) -> Formula {
@@ -215,12 +241,11 @@ fn hole(
     denial: &Denial,
     found: Respelled,
 ) -> Hole {
-    let hazard =
-        Formula::conditions(&denial.others).and(is_exactly(argument, &found.spelling.text));
+    let hazard = Formula::conditions(&denial.others).and(is_exactly(argument, &found.text));
     let mut advice = "List what is allowed in a `require` entry instead".to_owned();
     let mut fix = None;
     if let Some(meant) = meant(argument, denial, &found) {
-        for mend in mends(argument, denial, found.spelling.change) {
+        for mend in mends(argument, denial, found.change) {
             fix = facts.safe_fix(tool, &mend, &hazard, &meant);
             if fix.is_some() {
                 advice = mend.advice();
@@ -235,7 +260,7 @@ fn hole(
             quote(&argument.path.to_string()),
             quote(tool.name)
         ),
-        label: format!("this misses {}", quote(&found.spelling.text)),
+        label: format!("this misses {}", quote(&found.text)),
         help: format!(
             "The server reads that as {}, which is denied. {advice}.",
             quote(&found.denied)
@@ -262,20 +287,22 @@ fn source(test: &Test) -> String {
 fn meant(argument: &Argument, denial: &Denial, found: &Respelled) -> Option<Formula> {
     let path = argument.path;
     let source = source(&denial.placed.condition.test);
-    if found.spelling.change == Change::Detour {
+    if found.change == Change::Detour {
         return Some(!matching(path, PARENT)?);
     }
-    let named = match denial.language {
+    let named = if is_sql(argument) {
         // `UPDATE` in any case would also deny the column `updated_at`.
-        Language::Sql(_) => format!(r"(?i)\b({source})\b"),
-        language if language.ignores_case() => format!("(?i){source}"),
-        _ => source,
+        format!(r"(?i)\b({source})\b")
+    } else if denial.kind.ignores_case() {
+        format!("(?i){source}")
+    } else {
+        source
     };
     // A short branch name, or the other slash, is plain too, so only its likes are let go.
     let mut odd = vec![
         matching(path, &named)?,
         matching(path, PADDING)?,
-        is_exactly(argument, &found.spelling.text),
+        is_exactly(argument, &found.text),
     ];
     if found.denied.contains('\\') {
         odd.push(matching(path, "/")?);
@@ -287,7 +314,7 @@ fn meant(argument: &Argument, denial: &Denial, found: &Respelled) -> Option<Form
 fn mends(argument: &Argument, denial: &Denial, change: Change) -> Vec<Mend> {
     let Denial {
         placed,
-        language,
+        kind,
         outlines,
         ..
     } = denial;
@@ -309,16 +336,15 @@ fn mends(argument: &Argument, denial: &Denial, change: Change) -> Vec<Mend> {
             .collect();
     }
     let source = source(&placed.condition.test);
-    let is_caseless =
-        language.ignores_case() || outlines.iter().any(|outline| outline.ignores_case);
+    let is_caseless = kind.ignores_case() || outlines.iter().any(|outline| outline.ignores_case);
     let flag = if is_caseless { "(?i)" } else { "" };
     let mut sources = Vec::new();
     let padded: Option<Vec<String>> = outlines
         .iter()
-        .map(|outline| language.padded_pattern(outline))
+        .map(|outline| padded_pattern(kind.as_ref(), outline))
         .collect();
     sources.extend(padded.map(|padded| format!("{flag}{}", padded.join("|"))));
-    if let Language::Sql(_) = language {
+    if is_sql(argument) {
         let spaced = source.replace(' ', r"\s+");
         sources.extend([format!("(?i){spaced}"), format!(r"(?i)\b({spaced})\b")]);
     } else if change == Change::Case {
@@ -345,4 +371,25 @@ fn mends(argument: &Argument, denial: &Denial, change: Change) -> Vec<Mend> {
         mends.push(add(test, &denial.others));
     }
     mends
+}
+
+/// A pattern for `outline` with any padding. None if it has a gap in the middle.
+fn padded_pattern(kind: &dyn Domain, outline: &Outline) -> Option<String> {
+    let is_open = |part: &&Part| matches!(part, Part::Gap(gap) if gap.takes_slash);
+    let lead = outline.parts.iter().take_while(is_open).count();
+    let trail = outline.parts[lead..]
+        .iter()
+        .rev()
+        .take_while(is_open)
+        .count();
+    let parts = &outline.parts[lead..outline.parts.len() - trail];
+    let text: String = parts.iter().map(Part::written).collect::<Option<_>>()?;
+    let (starts, ends) = (outline.starts && lead == 0, outline.ends && trail == 0);
+    let body = kind.padded(&Fixed {
+        text: &text,
+        starts,
+        ends,
+    })?;
+    let (start, end) = (if starts { "^" } else { "" }, if ends { "$" } else { "" });
+    Some(format!("{start}{body}{end}"))
 }

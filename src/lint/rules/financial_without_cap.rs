@@ -33,7 +33,7 @@ fn check(facts: &Facts) -> Vec<Diagnostic> {
             &json!([{ "conditions": [{ "path": path, "op": "lte", "value": 100 }] }]),
         );
         let help = match known {
-            None if tool.entry.is_some_and(|entry| !entry.arguments().is_empty()) => {
+            None if tool.entry.is_some_and(|entry| !entry.root().keys().is_empty()) => {
                 "Its catalog entry shows no amount. Bound the argument that decides the sum; if none does, accept this with an `[[ignore]]`.".to_owned()
             }
             _ => format!("Bound each call with `{cap}`, or each day with `increment_from`."),
@@ -47,11 +47,8 @@ fn check(facts: &Facts) -> Vec<Diagnostic> {
 }
 
 fn amount_in_catalog<'a>(tool: &ToolFacts<'a>) -> Option<&'a str> {
-    tool.entry?
-        .arguments()
-        .into_iter()
-        .map(|(name, _)| name)
-        .find(|name| is_amount(name))
+    let mut names = tool.entry?.root().keys().into_iter();
+    names.find(|name| is_amount(name))
 }
 
 fn is_capped(facts: &Facts, tool: &ToolFacts) -> bool {

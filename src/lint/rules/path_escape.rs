@@ -1,6 +1,8 @@
 use super::prelude::*;
+use crate::domain::folder::{DEEPEST, Segments};
+use crate::domain::{Hazard, path, url};
 use crate::lint::argument::Allowlist;
-use crate::lint::holes::{Folder, Hazard, Hole, Mend, folders, matching, regex, resolved};
+use crate::lint::holes::{Folder, Hole, Mend, folders, matching, regex};
 use crate::risk::Clues;
 
 pub const RULE: Rule = Rule {
@@ -22,14 +24,12 @@ pub const RULE: Rule = Rule {
     ..Rule::PLAIN
 };
 
-const PARENT_IN_PATH: &str = r"(^|[/\\])\.\.([/\\]|$)";
-/// A URL parser reads `%2e` as a dot here.
-const PARENT_IN_URL: &str = r"(?i)[/\\](\.|%2e){2}([/\\?#]|$)";
-
 fn check(facts: &Facts) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
     for (tool, argument) in facts.arguments() {
-        if let Some(role @ (Role::Path(_) | Role::Url)) = argument.role {
+        if let Some(role @ (Role::Path(_) | Role::Url)) = argument.role
+            && may_go_up(facts, argument, role)
+        {
             let allowlists = argument.allowlists();
             let holes = allowlists
                 .iter()
@@ -42,6 +42,17 @@ fn check(facts: &Facts) -> Vec<Diagnostic> {
         }
     }
     findings
+}
+
+/// Most rules keep out every `..`, which is quicker to show than where one leads.
+fn may_go_up(facts: &Facts, argument: &Argument, role: Role) -> bool {
+    let parent = if role == Role::Url {
+        url::PARENT
+    } else {
+        path::PARENT
+    };
+    let going_up = matching(argument.path, parent).map(|up| argument.passing.and(up));
+    going_up.is_some_and(|up| facts.ask(|solver| up.is_possible(solver)) != Some(false))
 }
 
 fn escape(
@@ -61,7 +72,7 @@ fn escape(
         if !folder.has_parent
             || folder.is_exact
             || tried.contains(&&folder.source)
-            || is_object_store(folder)
+            || !url::has_folders(&folder.text)
         {
             continue;
         }
@@ -70,9 +81,12 @@ fn escape(
         let Some(leak) = facts.leak(tool, argument, &hazard) else {
             continue;
         };
-        let reached = resolved(&leak.value.replace("%2e", "."), folder.slash);
+        let reached = match role {
+            Role::Path(system) => path::resolve(&leak.value, system).to_string(),
+            _ => url::resolve(&leak.value),
+        };
         let holds_it = |other: &Folder| {
-            let below = reached.strip_prefix(&other.text);
+            let below = reached.strip_prefix(other.text.trim_start_matches("./"));
             !other.is_exact
                 && below.is_some_and(|below| below.is_empty() || below.starts_with(other.slash))
         };
@@ -99,18 +113,7 @@ fn escape(
     None
 }
 
-/// A key in a bucket is a plain name, and its `..` leads nowhere.
-fn is_object_store(folder: &Folder) -> bool {
-    let scheme = folder.text.split_once("://").map(|(scheme, _)| scheme);
-    scheme.is_some_and(|scheme| {
-        !matches!(
-            scheme,
-            "http" | "https" | "file" | "ftp" | "sftp" | "ws" | "wss"
-        )
-    })
-}
-
-/// Paths that go down from `folder` by up to three names, and then up by one more.
+/// Paths that start in `folder`, and go up further than they went down.
 fn leaving(tool: &ToolFacts, argument: &Argument, role: Role, folder: &Folder) -> Option<Hazard> {
     let Folder {
         text,
@@ -120,30 +123,20 @@ fn leaving(tool: &ToolFacts, argument: &Argument, role: Role, folder: &Folder) -
         rest,
         ..
     } = folder;
-    let up = if role == Role::Url {
-        r"(\.|%2e){2}"
-    } else {
-        r"\.\."
+    let segments = match role {
+        Role::Path(system) => Segments::of_path(system),
+        _ => Segments::of_url(),
     };
-    let down = r"[\w-][\w.-]*";
-    let ways: Vec<String> = (0..4)
-        .map(|depth| {
-            format!("{any_slash}{down}").repeat(depth)
-                + &format!("{any_slash}{up}").repeat(depth + 1)
-        })
-        .collect();
     // A path that ends in `..` is a folder, which a tool for single files cannot use.
     let takes_folders = role == Role::Url
         || !Clues::new(tool.name, tool.entry, argument.path.keys(), &[]).is_one_file();
-    let below = if takes_folders {
-        format!("({any_slash}[ -~]*)?")
-    } else {
-        format!(r"{any_slash}[ -~]*\w")
-    };
+    let below = if takes_folders { "[ -~]*" } else { r"[ -~]*\w" };
+    let way_out = segments.way_out(DEEPEST);
     let values = matching(
         argument.path,
-        &format!("^{source}({}){below}$", ways.join("|")),
+        &format!("^{source}{any_slash}{way_out}{below}$"),
     )?;
+    let depth = rest.split_terminator(['/', '\\']).count();
     let file = rest
         .rsplit(['/', '\\'])
         .next()
@@ -155,10 +148,9 @@ fn leaving(tool: &ToolFacts, argument: &Argument, role: Role, folder: &Folder) -
         for slash in [*slash, '/', '\\'] {
             for end in ends.iter().filter(|end| !end.is_empty()) {
                 examples.push(format!("{text}{}{up}{slash}{end}", folder.slash));
-                examples.push(format!(
-                    "{text}{}{rest}{slash}{up}{slash}{up}{slash}{end}",
-                    folder.slash
-                ));
+                let down = rest.trim_end_matches(['/', '\\']);
+                let ups = format!("{up}{slash}").repeat(depth + 1);
+                examples.push(format!("{text}{}{down}{slash}{ups}{end}", folder.slash));
             }
         }
         examples.push(format!("{text}{slash}{up}"));
@@ -173,11 +165,13 @@ fn escape_from_relative(
     argument: &Argument,
     role: Role,
 ) -> Option<Hole> {
-    if role == Role::Url {
+    let Role::Path(system) = role else {
         return None;
-    }
+    };
+    let way_out = Segments::of_path(system).way_out(DEEPEST);
     let hazard = Hazard {
-        values: matching(argument.path, r"^(\w+/\.\./|\./)?\.\./[\w./-]+$")?,
+        values: matching(argument.path, &format!(r"^{way_out}[\w./-]+$"))?
+            .and(matching(argument.path, r"^[\w.]")?),
         examples: ["../outside.txt", "../outside", "example/../../outside.txt"]
             .map(str::to_owned)
             .into(),
@@ -223,8 +217,8 @@ fn with_guard(
     hazard: &Hazard,
 ) -> Option<Hole> {
     let (parent, unstoppable) = match argument.role {
-        Some(Role::Url) => (PARENT_IN_URL, "a redirect"),
-        _ => (PARENT_IN_PATH, "a symbolic link"),
+        Some(Role::Url) => (url::PARENT, "a redirect"),
+        _ => (path::PARENT, "a symbolic link"),
     };
     let guard = Condition {
         path: argument.path.clone(),

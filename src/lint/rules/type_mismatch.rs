@@ -1,5 +1,5 @@
 use super::prelude::*;
-use crate::model::{ArgPath, Lookup, Value};
+use crate::model::{ArgPath, Value};
 use crate::text::json::Kind;
 use crate::trace::step_lines;
 
@@ -65,9 +65,7 @@ fn mismatch(
     path: &ArgPath,
     test: Option<&Test>,
 ) -> Option<Diagnostic> {
-    let Lookup::Found(Some(kinds)) = tool.entry?.lookup(path.keys()) else {
-        return None;
-    };
+    let kinds = tool.entry?.property(path.keys())?.declared_kinds()?;
     let needed = unmet(test, &kinds)?;
     let actual = kinds
         .iter()

@@ -1,5 +1,6 @@
 use super::prelude::*;
-use crate::model::{ArgPath, Lookup};
+use crate::model::ArgPath;
+use crate::schema::{ItemPath, Lookup};
 use crate::text::words::near_miss;
 
 pub const RULE: Rule = Rule {
@@ -48,19 +49,18 @@ fn check(facts: &Facts) -> Vec<Diagnostic> {
 
 fn check_path(facts: &Facts, tool: &ToolFacts, place: Place, path: &ArgPath) -> Option<Diagnostic> {
     let finding = |message| facts.finding(place, Some(tool.name), message, "always missing");
-    match tool
-        .entry
-        .map_or(Lookup::Open, |entry| entry.lookup(path.keys()))
-    {
-        Lookup::Missing { depth, known } => {
+    match tool.entry.map_or(Lookup::Maybe, |entry| {
+        entry.lookup(&ItemPath::of(path.keys()))
+    }) {
+        Lookup::No { depth, parent } => {
             let message = format!(
                 "{} has no argument {}",
                 quote(tool.name),
                 quote(&path.to_string())
             );
-            Some(finding(message).help(suggestion(path, depth, &known)))
+            Some(finding(message).help(suggestion(path, depth, &parent.keys())))
         }
-        Lookup::Open if path.keys().iter().any(|key| is_index(key)) => {
+        Lookup::Maybe if path.keys().iter().any(|key| is_index(key)) => {
             let message = format!(
                 "{} of {} has an index or a wildcard, and a path takes neither",
                 quote(&path.to_string()),

@@ -4,7 +4,8 @@ use std::slice;
 
 use super::forms::Form;
 use super::tally::{LONGEST_VALUE, Tally};
-use crate::model::CatalogTool;
+use crate::domain::sql::Sql;
+use crate::model::{CatalogTool, Pattern};
 use crate::risk::{Clues, Role};
 use crate::text::json::{Json, Kind};
 use crate::text::words::json_string;
@@ -30,8 +31,8 @@ pub struct Argument {
     pub least: f64,
     pub greatest: f64,
     pub is_redacted: bool,
-    /// It is SQL, and had an `INTO`.
-    pub has_into: bool,
+    /// It is SQL, and had a word that the rule for reading only would deny.
+    pub has_denied_word: bool,
     pub role: Option<Role>,
     pub form: Option<Form>,
 }
@@ -84,11 +85,9 @@ impl Argument {
         if let Some(form) = &mut self.form {
             form.add(text, calls);
         }
-        if let Some(Role::Sql(_)) = self.role {
-            let lower = text.to_ascii_lowercase();
-            let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
-            let mut rests = lower.match_indices("into").map(|(at, _)| &lower[at + 4..]);
-            self.has_into |= rests.any(|rest| !rest.starts_with(is_word));
+        if let Some(Role::Sql(database)) = self.role {
+            let denied = Pattern::new(Sql(database).denied_words());
+            self.has_denied_word |= denied.is_ok_and(|denied| denied.is_match(text));
         }
     }
 

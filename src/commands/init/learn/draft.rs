@@ -10,7 +10,7 @@ use super::guard::{Guard, Open, Subject};
 use super::limits;
 use super::tally::ENOUGH_CALLS;
 use super::traffic::{ToolUse, Traffic};
-use crate::model::{ArgPath, Lookup};
+use crate::model::ArgPath;
 use crate::risk::{Classifier, Clues};
 use crate::text::words::{count, list, quote};
 
@@ -130,7 +130,7 @@ impl<'a> Draft<'a> {
 
     fn guard(&self, keys: &[String], seen: &Argument) -> Result<Guard, Open> {
         let entry = self.classifier.entry(self.name);
-        if entry.is_some_and(|entry| matches!(entry.lookup(keys), Lookup::Missing { .. })) {
+        if entry.is_some_and(|entry| entry.lacks(keys)) {
             return Err(Open::NotInCatalog);
         }
         let own = self.used.arguments.get(keys);
@@ -182,11 +182,10 @@ impl<'a> Draft<'a> {
         if self.used.calls < ENOUGH_CALLS || self.used.has_unread_arguments {
             return;
         }
-        for (key, _) in entry.arguments() {
+        for (key, property) in entry.root().members() {
             let keys = vec![key.to_owned()];
             let path = format!("args.{key}");
-            let is_optional = entry.property(&keys).is_some_and(|own| !own.is_required);
-            if is_optional
+            if !property.is_required
                 && !self.used.arguments.contains_key(&keys)
                 && ArgPath::parse(&path).is_some_and(|path| path.keys() == keys)
                 && Clues::new(self.name, Some(entry), &keys, &[])

@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::openings::Opening;
 use super::tally::{LONGEST_VALUE, Tally};
+use crate::domain::openings::Opening;
+use crate::domain::{path, url};
 use crate::model::pattern::escape;
+use crate::risk::System;
 use crate::trace::redact::MARK;
-
-pub const FILE_URL: &str = "file:///";
 
 /// A path as its start (nothing, `/`, `./`, `~/`, a drive or `file:///`) and its names.
 struct Parts<'a> {
@@ -18,13 +18,15 @@ struct Parts<'a> {
 impl<'a> Parts<'a> {
     /// None for a path that no sound pattern for a folder would match.
     fn of(path: &'a str, separator: char) -> Option<Self> {
-        let length = match path.split_once(separator) {
+        let length = match path.strip_prefix(url::FILE) {
             // An escape may stand for `..` or `/`.
-            _ if path.starts_with(FILE_URL) && path.contains('%') => return None,
-            _ if path.starts_with(FILE_URL) => FILE_URL.len(),
-            Some((first @ ("" | "." | "~"), _)) => first.len() + 1,
-            Some((first, _)) if first.len() == 2 && first.ends_with(':') => 3,
-            _ => 0,
+            Some(rest) if rest.contains('%') => return None,
+            Some(_) => url::FILE.len(),
+            None if path.split(separator).next() == Some(".") => path.len().min(2),
+            None => match path::root(path, System::Windows) {
+                (path::Root::Other, _) => return None,
+                (_, length) => length,
+            },
         };
         let (start, rest) = path.split_at(length);
         let rest = rest.strip_suffix(separator).unwrap_or(rest);

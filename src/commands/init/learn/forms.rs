@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::folders::{FILE_URL, Folders};
-use super::openings::{Opening, none_of};
+use super::folders::Folders;
 use super::tally::Tally;
+use crate::domain::openings::{Opening, none_of};
+use crate::domain::{self, Families, url};
 use crate::model::pattern::escape;
 use crate::risk::{Role, System};
 use crate::trace::redact::MARK;
@@ -12,19 +13,11 @@ use crate::trace::redact::MARK;
 /// More odd texts than this, and than one in 100, show that the form is not the rule.
 const FEW_EXCEPTIONS: u64 = 3;
 
-/// The texts that are like one that was seen.
-struct Family {
-    pattern: String,
-    /// None if they are not known by how they start.
-    opening: Option<Opening>,
-}
-
 #[derive(Clone)]
 enum Common {
     Folders(Box<Folders>),
-    /// The family that `of` gives for each text.
     Patterns {
-        of: fn(&str) -> Option<Family>,
+        families: Families,
         seen: Tally,
         openings: BTreeSet<Opening>,
     },
@@ -45,31 +38,26 @@ pub struct Form {
 impl Form {
     /// None for a role that has no pattern. `sample` is one of the texts.
     pub fn of(role: Role, sample: &str) -> Option<Self> {
-        let patterns = |of| Common::Patterns {
-            of,
-            seen: Tally::default(),
-            openings: BTreeSet::new(),
-        };
-        let is_file_url = sample.starts_with(FILE_URL);
-        let (noun, common) = match role {
-            Role::Path(system) => {
-                let has_backslash = system == System::Windows && sample.contains('\\');
-                let folders = Folders::new(if has_backslash { '\\' } else { '/' });
-                ("folder", Common::Folders(Box::new(folders)))
-            }
-            Role::Url if is_file_url => ("folder", Common::Folders(Box::new(Folders::new('/')))),
-            Role::Url => ("host", patterns(host)),
-            Role::GitRef => ("prefix", patterns(branch_prefix)),
-            Role::Mail { .. } => ("mail domain", patterns(mail_domain)),
-            Role::Sql(_) => ("kind of statement", patterns(select)),
-            Role::Host | Role::Bucket | Role::Command(_) | Role::Scope => return None,
-        };
-        let way_out = match role {
-            Role::Path(_) | Role::Url if is_file_url => Some(r"[/\\]\.\.|%"),
-            Role::Path(_) => Some(r"[/\\]\.\."),
-            Role::GitRef => Some(r"[^\w./-]|\.\."),
-            _ => None,
-        };
+        let is_file_url = sample.starts_with(url::FILE);
+        let (noun, common, way_out) =
+            if matches!(role, Role::Path(_)) || (role == Role::Url && is_file_url) {
+                let has_backslash = role == Role::Path(System::Windows) && sample.contains('\\');
+                let folders = Box::new(Folders::new(if has_backslash { '\\' } else { '/' }));
+                let way_out = if is_file_url {
+                    r"[/\\]\.\.|%"
+                } else {
+                    r"[/\\]\.\."
+                };
+                ("folder", Common::Folders(folders), Some(way_out))
+            } else {
+                let families = domain::of(role).families()?;
+                let common = Common::Patterns {
+                    families,
+                    seen: Tally::default(),
+                    openings: BTreeSet::new(),
+                };
+                (families.noun, common, families.way_out)
+            };
         Some(Self {
             noun,
             calls: 0,
@@ -87,14 +75,18 @@ impl Form {
                     self.exceptions.add(text, calls);
                 }
             }
-            Common::Patterns { of, seen, openings } => match of(text) {
-                Some(family) => {
+            Common::Patterns {
+                families,
+                seen,
+                openings,
+            } => match (families.of)(text) {
+                Some(family) if !family.pattern.contains(&escape(MARK)) => {
                     seen.add(&family.pattern, calls);
                     if !seen.has_overflowed() {
                         openings.extend(family.opening);
                     }
                 }
-                None => self.exceptions.add(text, calls),
+                _ => self.exceptions.add(text, calls),
             },
         }
     }
@@ -140,71 +132,4 @@ impl Form {
         patterns.extend(self.way_out.map(str::to_owned));
         Some(patterns)
     }
-}
-
-fn is_made_of(text: &str, marks: &str) -> bool {
-    let is_allowed = |c: char| c.is_ascii_alphanumeric() || marks.contains(c);
-    !text.is_empty() && text.chars().all(is_allowed)
-}
-
-fn host(url: &str) -> Option<Family> {
-    let (scheme, rest) = url.split_once("://")?;
-    let (host, path) = rest.split_at(rest.find(['/', '?', '#']).unwrap_or(rest.len()));
-    if !is_made_of(scheme, "+") || !is_made_of(host, ".-_:[]") || host.contains(MARK) {
-        return None;
-    }
-    let has_query = path.starts_with(['?', '#']);
-    let end = if has_query { "[?#]" } else { "(/|$)" };
-    let site = format!("{scheme}://{host}");
-    Some(Family {
-        pattern: escape(&site) + end,
-        opening: Some(match path.chars().next() {
-            Some(boundary) => Opening::Prefix(format!("{site}{boundary}")),
-            None => Opening::Whole(site),
-        }),
-    })
-}
-
-/// The prefix ends at the first `/`, or else at the first `-`. A branch with neither stands for itself.
-fn branch_prefix(branch: &str) -> Option<Family> {
-    if !is_made_of(branch, "_./-") || branch.contains("..") {
-        return None;
-    }
-    let mut name = branch;
-    for qualifier in ["refs/", "heads/", "tags/", "remotes/", "origin/"] {
-        name = name.strip_prefix(qualifier).unwrap_or(name);
-    }
-    let Some((_, rest)) = name.split_once('/').or_else(|| name.split_once('-')) else {
-        return Some(Family {
-            pattern: escape(branch) + "$",
-            opening: Some(Opening::Whole(branch.to_owned())),
-        });
-    };
-    let prefix = branch.strip_suffix(rest)?;
-    let is_plain = rest.split(['.', '/']).all(|word| !word.is_empty());
-    is_plain.then(|| Family {
-        pattern: format!(r"{}[\w-]+([./][\w-]+)*$", escape(prefix)),
-        opening: Some(Opening::Prefix(prefix.to_owned())),
-    })
-}
-
-fn mail_domain(address: &str) -> Option<Family> {
-    let (user, domain) = address.split_once('@')?;
-    let is_plain = is_made_of(user, "_.+-") && is_made_of(domain, ".-");
-    is_plain.then(|| Family {
-        pattern: format!(r"[\w.+-]+@{}$", escape(domain)),
-        opening: None,
-    })
-}
-
-/// One `SELECT`. That it has no `INTO` is left to a rule of its own.
-fn select(sql: &str) -> Option<Family> {
-    let sql = sql.trim_ascii();
-    let (verb, rest) = sql.split_once(|c: char| c.is_ascii_whitespace())?;
-    let rest = rest.strip_suffix(';').unwrap_or(rest);
-    let is_read = verb.eq_ignore_ascii_case("select") && !rest.contains(';');
-    is_read.then(|| Family {
-        pattern: r"(?i:\s*select\s[^;]*;?\s*$)".to_owned(),
-        opening: None,
-    })
 }

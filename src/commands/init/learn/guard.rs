@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::argument::{Argument, Owner};
 use super::limits::HEADROOM;
 use super::tally::ENOUGH_CALLS;
+use crate::domain::sql::Sql;
 use crate::model::{ArgPath, Number};
 use crate::risk::{Clues, Role};
 use crate::text::words::{count, list, quote, shorten};
@@ -87,7 +88,7 @@ impl Subject<'_> {
             return None;
         }
         let Owner { entry, keys, .. } = self.owner;
-        entry?.property(keys)?.keyword("default")
+        entry?.defaults(keys).first().copied()
     }
 
     fn is_free_text(&self) -> bool {
@@ -198,8 +199,12 @@ impl Subject<'_> {
             require: vec![self.condition("regex", pattern)],
             deny_if: Vec::new(),
         };
-        if matches!(seen.role, Some(Role::Sql(_))) && !seen.has_into {
-            guard.deny_if.push(self.condition("regex", r"(?i)into\b"));
+        if let Some(Role::Sql(database)) = seen.role
+            && !seen.has_denied_word
+        {
+            guard
+                .deny_if
+                .push(self.condition("regex", Sql(database).denied_words()));
         }
         let exceptions: Vec<&str> = form.exceptions.values().collect();
         if let Some(first) = exceptions.first() {

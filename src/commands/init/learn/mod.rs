@@ -11,7 +11,6 @@ mod forms;
 mod guard;
 mod job;
 mod limits;
-mod openings;
 mod peaks;
 mod tally;
 mod traffic;

@@ -1,16 +1,18 @@
 //! A harmless text for an argument. Hosts are under `example.test`, which never resolves.
 
+use crate::risk::split;
+
 const URL: &str = "https://example.test/";
 const EMAIL: &str = "someone@example.test";
 const TIME: &str = "2026-01-01T00:00:00Z";
 const UUID: &str = "00000000-0000-4000-8000-000000000000";
 
 /// The most natural first: by the schema's `format`, by the last word of the argument's name, and then any.
-pub fn texts(format: &str, name: &str) -> Vec<&'static str> {
+pub fn harmless(format: &str, name: &str) -> Vec<&'static str> {
     if let Some(text) = by_format(format) {
         return vec![text];
     }
-    let word = last_word(name);
+    let word = split(name).pop().unwrap_or_default();
     let singular = word.strip_suffix('s').unwrap_or(&word);
     let named = by_word(&word).or(by_word(singular));
     named.into_iter().chain(["example", "sample"]).collect()
@@ -49,18 +51,4 @@ fn by_word(word: &str) -> Option<&'static str> {
         "uuid" => UUID,
         _ => return None,
     })
-}
-
-/// `url` for `base_url`, `baseUrl` and `baseURL`.
-fn last_word(name: &str) -> String {
-    let mut word = String::new();
-    let mut previous = '_';
-    for letter in name.chars() {
-        if !previous.is_alphanumeric() || (previous.is_lowercase() && letter.is_uppercase()) {
-            word.clear();
-        }
-        word.push(letter.to_ascii_lowercase());
-        previous = letter;
-    }
-    word
 }

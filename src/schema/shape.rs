@@ -2,6 +2,9 @@
 
 use serde_json::Value;
 
+use super::forms::{self, list};
+use crate::model::CatalogTool;
+
 /// The most alternatives, and the most `$ref`s and branches, that are followed for one value.
 const MOST_SHAPES: usize = 16;
 const MOST_PARTS: usize = 256;
@@ -14,7 +17,8 @@ pub struct Shape<'a> {
 }
 
 impl<'a> Shape<'a> {
-    pub fn of_arguments(root: &'a Value) -> Vec<Self> {
+    pub fn of_arguments(tool: &'a CatalogTool) -> Vec<Self> {
+        let root = &tool.input_schema;
         Self::alternatives(root, vec![root])
     }
 
@@ -49,8 +53,7 @@ impl<'a> Shape<'a> {
                 continue;
             }
             parts.push(schema);
-            let pointer = schema["$ref"].as_str().and_then(|to| to.strip_prefix('#'));
-            waiting.extend(pointer.and_then(|pointer| root.pointer(pointer)));
+            waiting.extend(forms::target(root, schema));
             waiting.extend(list(&schema["allOf"]).iter().take(MOST_PARTS));
             let branches = list(schema.get("anyOf").unwrap_or(&schema["oneOf"]));
             for branch in branches.iter().take(MOST_SHAPES).rev() {
@@ -65,7 +68,7 @@ impl<'a> Shape<'a> {
         shapes
     }
 
-    pub fn keyword(&self, name: &str) -> Option<&'a Value> {
+    fn keyword(&self, name: &str) -> Option<&'a Value> {
         self.parts.iter().find_map(|part| part.get(name))
     }
 
@@ -79,11 +82,8 @@ impl<'a> Shape<'a> {
 
     /// What `type` names, with `null` last. Empty if any type will do.
     pub fn types(&self) -> Vec<&'a str> {
-        let mut types: Vec<&str> = match self.keyword("type") {
-            Some(Value::Array(names)) => names.iter().filter_map(Value::as_str).collect(),
-            Some(name) => name.as_str().into_iter().collect(),
-            None => Vec::new(),
-        };
+        let typed = self.parts.iter().find(|part| part.get("type").is_some());
+        let mut types = Vec::from_iter(typed.into_iter().flat_map(|part| forms::types(part)));
         types.sort_by_key(|name| *name == "null");
         types
     }
@@ -95,8 +95,28 @@ impl<'a> Shape<'a> {
 
     /// What `const` or `enum` lists.
     pub fn choices(&self) -> Option<&'a [Value]> {
-        let only = self.keyword("const").map(std::slice::from_ref);
-        only.or(self.keyword("enum").map(list))
+        self.parts.iter().find_map(|part| forms::choices(part))
+    }
+
+    /// Its default, and then a few of its examples and its choices.
+    pub fn suggestions(&self) -> Vec<&'a Value> {
+        const MOST: usize = 8;
+        let mut values = Vec::from_iter(self.keyword("default"));
+        let examples = self.keyword("examples").map(list);
+        for listed in [examples, self.choices()].into_iter().flatten() {
+            values.extend(listed.iter().take(MOST));
+        }
+        // Servers write `"default": null` or `""` for "not given".
+        values.retain(|value| !value.is_null() && *value != "");
+        values
+    }
+
+    pub fn text(&self, keyword: &str) -> Option<&'a str> {
+        self.keyword(keyword)?.as_str()
+    }
+
+    pub fn has_members(&self) -> bool {
+        self.keyword("properties").is_some()
     }
 
     pub fn required(&self) -> Vec<&'a str> {
@@ -108,9 +128,4 @@ impl<'a> Shape<'a> {
         let mut tables = self.parts.iter().map(|part| &part["properties"]);
         tables.any(|table| table.get(key).is_some())
     }
-}
-
-/// The items of a list, or none for any other value.
-pub fn list(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
 }

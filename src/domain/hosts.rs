@@ -1,11 +1,14 @@
-//! `host`: the real host of a URL, as the WHATWG URL standard reads it, is in a list.
+//! A list of hosts, and the URLs whose real host, as the WHATWG URL standard reads it, is in it.
 //!
 //! URL parsers take much that is odd, and do not all agree on it. So there is a pattern for the URLs that surely lead to one of the
 //! hosts, and one for those that surely do not. Nothing is claimed of the rest.
 
 use std::net::Ipv4Addr;
 
+use super::host::lookalikes;
+use super::kind::{Built, is_made_of};
 use crate::model::pattern::escape;
+use crate::model::{ArgPath, Formula};
 
 #[derive(Clone, Debug)]
 pub struct Hosts(Vec<Host>);
@@ -23,6 +26,10 @@ const USER: &str = r"(?:[^/?#\\]*@)?";
 const PORT_AND_REST: &str = r"(?::[0-9]*)?(?:[/?#].*)?$";
 /// A browser ends the host at a backslash, and other parsers read on to an `@`.
 const BACKSLASH: &str = r"\\[^@]*$";
+/// An address, in any spelling.
+const NUMERIC: &str = r"(?:[a-z0-9_.-]*\.)?(?:[0-9]+|0x[0-9a-f]*)\.?|\[.*\]";
+/// URLs that have no host.
+pub const HOSTLESS: &str = "(?i)^(?:file:///|data:|mailto:|about:|javascript:)";
 
 impl Hosts {
     /// The error is the index of a name that is no host.
@@ -34,12 +41,6 @@ impl Hosts {
                 .unwrap_or(written)
                 .to_ascii_lowercase();
             let subdomains = written.starts_with("*.");
-            let is_label = |label: &str| {
-                !label.is_empty()
-                    && label
-                        .chars()
-                        .all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
-            };
             let is_valid = if is_address(&name) {
                 let inside = name
                     .strip_prefix('[')
@@ -49,7 +50,7 @@ impl Hosts {
                         || inside
                             .is_some_and(|inside| inside.parse::<std::net::Ipv6Addr>().is_ok()))
             } else {
-                name.split('.').all(is_label)
+                name.split('.').all(|label| is_made_of(label, "-_"))
             };
             if !is_valid {
                 return Err(index);
@@ -84,17 +85,14 @@ impl Hosts {
         let mut examples = vec!["https://other.test/".to_owned()];
         for host in self.0.iter().take(8) {
             let own = format!("{}{}", if host.subdomains { "www." } else { "" }, host.name);
-            for authority in [
+            let spellings = [
                 own.clone(),
                 own.to_uppercase(),
                 format!("user@{own}"),
                 format!("{own}:8443"),
                 format!("{own}."),
-                format!("{own}.other.test"),
-                format!("{own}@other.test"),
-                format!("not{}", host.name),
-                format!("other.test/{own}"),
-            ] {
+            ];
+            for authority in spellings.into_iter().chain(lookalikes(&own, &host.name)) {
                 examples.extend(["https", "http"].map(|scheme| format!("{scheme}://{authority}/")));
             }
         }
@@ -102,14 +100,15 @@ impl Hosts {
     }
 
     /// URLs that surely lead to one of the hosts. With a higher `oddness`, in spellings that a list of denied hosts tends to miss.
-    pub fn inside(&self, oddness: usize) -> String {
+    pub fn inside(&self, at: &ArgPath, oddness: usize) -> Built<Formula> {
         let rest = match oddness {
             0 => PORT_AND_REST.to_owned(),
             1 => format!("(?:{PORT_AND_REST}|{BACKSLASH})"),
             // With a malformed port a URL leads to this host or nowhere.
             _ => format!(r"(?:(?::[^/?#@\\]*)?(?:[/?#].*)?$|(?::[^/?#@\\]*)?{BACKSLASH})"),
         };
-        format!("(?is)^{SCHEME}://{USER}{}{rest}", self.pattern(oddness))
+        let hosts = self.pattern(oddness);
+        Formula::matching(at, &format!("(?is)^{SCHEME}://{USER}{hosts}{rest}"))
     }
 
     fn pattern(&self, oddness: usize) -> String {
@@ -139,40 +138,27 @@ impl Hosts {
         format!("(?:{})", hosts.collect::<Vec<_>>().join("|"))
     }
 
-    pub fn outside(&self) -> Outside {
+    /// URLs that surely lead to another host.
+    pub fn elsewhere(&self, at: &ArgPath) -> Built<Formula> {
         let rest = format!("(?:{PORT_AND_REST}|{BACKSLASH})");
-        let at = |host: &str| format!("(?is)^{SCHEME}://{USER}{host}{rest}");
-        let mut suspects = vec![self.pattern(0)];
-        if self.0.iter().any(|host| is_address(&host.name)) {
-            // `0x7f.1` and `[::ffff:7f00:1]` are `127.0.0.1`.
-            suspects.push(r"(?:[a-z0-9_.-]*\.)?(?:[0-9]+|0x[0-9a-f]*)\.?|\[.*\]".to_owned());
+        let to =
+            |host: &str| Formula::matching(at, &format!("(?is)^{SCHEME}://{USER}(?:{host}){rest}"));
+        let listed = to(&self.pattern(0))?;
+        let plain = to(r"[a-z0-9_.-]+|\[[0-9a-f:.]+\]")?.and(!listed);
+        if !self.0.iter().any(|host| is_address(&host.name)) {
+            return Ok(plain);
         }
+        // `0x7f.1` and `[::ffff:7f00:1]` are `127.0.0.1`, so only the usual spelling tells two addresses apart.
         let octet = "(?:25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])";
-        Outside {
-            plain: at(r"(?:[a-z0-9_.-]+|\[[0-9a-f:.]+\])"),
-            suspect: at(&format!("(?:{})", suspects.join("|"))),
-            plain_address: at(&format!(r"{octet}(?:\.{octet}){{3}}")),
-            listed: at(&self.pattern(0)),
-            hostless: "(?i)^(?:file:///|data:|mailto:|about:|javascript:)".to_owned(),
-            without_scheme: "^[^:]*$".to_owned(),
-            bare: format!(r"(?is)^(?://)?{USER}{}{PORT_AND_REST}", self.pattern(0)),
-        }
+        let usual = to(&format!(r"{octet}(?:\.{octet}){{3}}"))?;
+        Ok(plain.and(Formula::any([!to(NUMERIC)?, usual])))
     }
-}
 
-/// The patterns that together say that a text leads to none of the hosts.
-pub struct Outside {
-    /// A URL whose host is in plain ASCII.
-    pub plain: String,
-    /// Its host is listed, or may be another spelling of a listed address.
-    pub suspect: String,
-    /// Its host is an IPv4 address in the usual spelling.
-    pub plain_address: String,
-    pub listed: String,
-    pub hostless: String,
-    pub without_scheme: String,
-    /// It starts with a listed host. That is no URL, but many servers put `https://` before it.
-    pub bare: String,
+    /// Texts that start with a listed host. They are no URLs, but many servers put `https://` before them.
+    pub fn without_scheme(&self, at: &ArgPath) -> Built<Formula> {
+        let hosts = self.pattern(0);
+        Formula::matching(at, &format!(r"(?is)^(?://)?{USER}{hosts}{PORT_AND_REST}"))
+    }
 }
 
 fn is_address(name: &str) -> bool {
@@ -184,11 +170,7 @@ fn is_address(name: &str) -> bool {
 fn host_of(url: &str) -> Option<String> {
     let url = url.replace(['\t', '\n', '\r'], "");
     let (scheme, rest) = url.split_once("://")?;
-    if !scheme.starts_with(|c: char| c.is_ascii_alphabetic())
-        || !scheme
-            .chars()
-            .all(|c| c.is_ascii_alphanumeric() || "+.-".contains(c))
-    {
+    if !scheme.starts_with(|c: char| c.is_ascii_alphabetic()) || !is_made_of(scheme, "+.-") {
         return None;
     }
     let authority = rest.split(['/', '?', '#', '\\']).next()?;

@@ -5,11 +5,11 @@ use serde_json::Value;
 
 use super::constraint;
 use super::plausible::{Filler, multiples};
-use super::shape::Shape;
 use crate::analysis::formula::Formula;
 use crate::analysis::solver::Solver;
 use crate::analysis::witness::Step;
 use crate::model::{ArgPath, CatalogTool};
+use crate::schema::Shape;
 use crate::text::json::{JsonBuf, Pointer};
 use crate::text::words::{shorten, visible};
 
@@ -30,7 +30,7 @@ impl<'a> Schema<'a> {
         let options = jsonschema::options().should_validate_formats(false);
         Some(Self {
             validator: options.build(root).ok()?,
-            shapes: Shape::of_arguments(root),
+            shapes: Shape::of_arguments(tool),
         })
     }
 
@@ -62,7 +62,7 @@ impl<'a> Schema<'a> {
 
     fn search(&self, first: &JsonBuf, formula: &Formula, solver: &mut Solver) -> JsonBuf {
         let paths = formula.paths();
-        let mut best = self.mended(first, formula, &paths, solver);
+        let mut best = self.completed(first, formula, &paths, solver);
         if self.cost(&best) == Cost::NONE {
             return written(&best);
         }
@@ -72,19 +72,19 @@ impl<'a> Schema<'a> {
             .map(|path| constraint::argument(&self.shapes, path, 0));
         let mut narrowed = formula.clone();
         let mut args = first.clone();
-        for wish in fitting.chain(paths.iter().map(constraint::ascii)) {
-            let wished = narrowed.and(wish);
-            if wished.holds(args.view()) {
-                narrowed = wished;
-            } else if let Ok(Some(found)) = wished.solve(solver) {
-                (narrowed, args) = (wished, found);
+        for asked in fitting.chain(paths.iter().map(constraint::ascii)) {
+            let stricter = narrowed.and(asked);
+            if stricter.holds(args.view()) {
+                narrowed = stricter;
+            } else if let Ok(Some(found)) = stricter.solve(solver) {
+                (narrowed, args) = (stricter, found);
             }
         }
         for _ in 0..MOST_ROUNDS {
-            let mended = self.mended(&args, formula, &paths, solver);
-            let faulty = self.faulty(&mended);
-            if self.cost(&mended) < self.cost(&best) {
-                best = mended;
+            let completed = self.completed(&args, formula, &paths, solver);
+            let faulty = self.faulty(&completed);
+            if self.cost(&completed) < self.cost(&best) {
+                best = completed;
             }
             let refused = paths
                 .iter()
@@ -105,7 +105,7 @@ impl<'a> Schema<'a> {
     }
 
     /// `args` with what is required filled in, and plausible values wherever `formula` still holds with them.
-    fn mended(
+    fn completed(
         &self,
         args: &JsonBuf,
         formula: &Formula,
@@ -193,7 +193,7 @@ impl<'a> Schema<'a> {
     }
 }
 
-/// How far arguments are from what is wished. Fitting comes first.
+/// How far arguments are from the best. Fitting comes first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Cost {
     errors: usize,

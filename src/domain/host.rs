@@ -1,0 +1,124 @@
+//! The name of a host.
+
+use super::kind::{Domain, Examples, Fixed, Spellings, inserted, recased};
+use crate::model::pattern::{Outline, escape};
+use crate::risk::is_file_extension;
+
+/// A pattern for a well-formed name in lower case.
+pub const NAME: &str = r"[a-z0-9]+([.-][a-z0-9]+)*";
+
+/// Names that are set aside for tests and private networks, and so are in no public list.
+const PRIVATE_ENDINGS: [&str; 7] = [
+    "test",
+    "example",
+    "internal",
+    "local",
+    "localhost",
+    "corp",
+    "lan",
+];
+
+/// `docs.example.com`, `10.0.0.1` or `localhost`.
+pub fn may_be(name: &str) -> bool {
+    let Some((_, last)) = name.rsplit_once('.') else {
+        return name == "localhost";
+    };
+    name.parse::<std::net::Ipv4Addr>().is_ok()
+        || (last.len() > 1 && last.chars().all(|c| c.is_ascii_alphabetic()))
+}
+
+/// Whether it can only be a host, unlike `setup.exe` or `install.sh`, which a URL may hold too.
+pub fn is_sure(name: &str) -> bool {
+    let Some((_, last)) = name.rsplit_once('.') else {
+        return name == "localhost";
+    };
+    let is_public = psl::suffix(name.as_bytes()).is_some_and(|suffix| suffix.is_known());
+    (is_public || PRIVATE_ENDINGS.contains(&last)) && !is_file_extension(last)
+}
+
+/// The part of a host's end that one owner holds: `example.com` of `-api.example.com`, and all of `team.github.io`.
+/// Other hosts under it are not strangers'.
+pub fn owned_part(end: &str) -> Option<&str> {
+    let name = end.trim_start_matches('.');
+    // Whoever allows all of `github.io` means the strangers under it too.
+    let owned = psl::domain_str(name).or(name.contains('.').then_some(name))?;
+    owned.starts_with(char::is_alphanumeric).then_some(owned)
+}
+
+/// `www.internal` for `.internal`, and `admin.example.test` for `admin.`.
+pub fn completed(part: &str) -> String {
+    let before = if part.starts_with('.') { "www" } else { "" };
+    let after = if part.ends_with(['.', '-']) {
+        "example.test"
+    } else {
+        ""
+    };
+    format!("{before}{part}{after}")
+}
+
+/// `name` with each of its dots in turn replaced by a hyphen, the last first.
+pub fn with_a_dot_changed(name: &str) -> impl Iterator<Item = String> {
+    name.rmatch_indices('.')
+        .map(|(at, _)| format!("{}-{}", &name[..at], &name[at + 1..]))
+}
+
+/// Texts that look as if they led to `host`, which is in the domain `owned`, and that lead elsewhere.
+pub fn lookalikes(host: &str, owned: &str) -> Vec<String> {
+    let mut others = vec![format!("{host}.other.test"), format!("not{owned}")];
+    others.extend(with_a_dot_changed(host).skip(1));
+    others.extend(with_a_dot_changed(host).take(1));
+    others.push(format!("{host}@other.test"));
+    others.extend(['/', '?', '\\'].map(|mark| format!("other.test{mark}{host}")));
+    others
+}
+
+/// Other spellings of the host that starts at `start` in `value`.
+pub fn spellings(value: &str, start: usize) -> Spellings {
+    let mut others = Spellings::default();
+    let (host, _) = split_off_name(&value[start..]);
+    let end = start + host.len();
+    let is_name = host.contains('.') || host == "localhost" || start > 0;
+    if is_name && !host.contains('@') {
+        others.recased = recased(value, start..end);
+        if host.ends_with(char::is_alphabetic) {
+            others.padded.push(inserted(value, end, "."));
+        }
+    }
+    others
+}
+
+fn split_off_name(text: &str) -> (&str, &str) {
+    text.split_at(text.find(['/', ':', '?', '#']).unwrap_or(text.len()))
+}
+
+pub struct Host;
+
+impl Domain for Host {
+    fn examples(&self) -> Examples {
+        Examples {
+            strangers: &["other.test"],
+            alarming: &["attacker.test"],
+            endings: &[".attacker.test"],
+        }
+    }
+
+    fn values_with(&self, part: &str) -> Vec<String> {
+        vec![completed(part)]
+    }
+
+    fn spellings(&self, value: &str, _: &Outline) -> Spellings {
+        spellings(value, 0)
+    }
+
+    fn ignores_case(&self) -> bool {
+        true
+    }
+
+    fn padded(&self, named: &Fixed) -> Option<String> {
+        let (host, rest) = split_off_name(named.text);
+        let takes_dot = host.ends_with(char::is_alphabetic) && (named.ends || !rest.is_empty());
+        let dot = if takes_dot { r"\.?" } else { "" };
+        let rest = escape(rest).replace('/', r"/(\./)*");
+        Some(format!("{}{dot}{rest}", escape(host)))
+    }
+}
