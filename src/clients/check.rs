@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::names::{ANY_LETTER, is_glob, is_kept};
+use super::names::{has_name, is_glob, is_kept, name_is_among};
 use super::permissions::{Access, Permissions, Rule, Ruling, Tools};
 use super::target::{Target, needs_catalog};
 use super::{codex, file, opencode};
+use crate::analysis::Solver;
 use crate::files;
-use crate::model::Client;
+use crate::model::{Client, Glob};
 use crate::text::diagnostic::{Diagnostic, Result, Severity};
 use crate::text::words::quote;
 use crate::text::{Source, Span};
@@ -60,11 +61,12 @@ pub fn check(source: &Arc<Source>, target: &Target) -> Result<Vec<Diagnostic>> {
             });
         }
     }
-    if findings.is_empty() && target.must_name_denials() && target.catalog.is_none() {
-        let is_open = |probe: &String| permissions.decide(probe, None).access != Some(Access::Deny);
-        if permissions.probes().iter().any(is_open) {
-            return Err(needs_catalog());
-        }
+    if findings.is_empty()
+        && target.must_name_denials()
+        && target.catalog.is_none()
+        && permissions.grants_other_than(Access::Deny, &[])?
+    {
+        return Err(needs_catalog());
     }
     for rule in permissions.rules.iter().filter(|rule| rule.is_own) {
         if let Some(reason) = why_dead(rule, target) {
@@ -87,10 +89,10 @@ pub fn file_mismatches(
     permissions: &Permissions,
     target: &Target,
 ) -> Result<BTreeMap<Mismatch, Vec<String>>> {
-    let mut all = mismatches(permissions, target);
+    let mut all = mismatches(permissions, target)?;
     if target.client == Client::Opencode {
         for agent in opencode::read_agents(source, target.server)? {
-            for (mismatch, tools) in mismatches(&agent, target) {
+            for (mismatch, tools) in mismatches(&agent, target)? {
                 if mismatch.granted > mismatch.wanted {
                     all.entry(mismatch).or_insert(tools);
                 }
@@ -101,20 +103,21 @@ pub fn file_mismatches(
 }
 
 /// Each with its tools, worded for a message. Tools that are not known count only where the file is wider.
-fn mismatches(permissions: &Permissions, target: &Target) -> BTreeMap<Mismatch, Vec<String>> {
+fn mismatches(
+    permissions: &Permissions,
+    target: &Target,
+) -> Result<BTreeMap<Mismatch, Vec<String>>> {
     let mut all = BTreeMap::<Mismatch, Vec<String>>::new();
-    let compare = |name: &str, wanted| {
-        let Ruling { access, rule } =
-            permissions.decide(name, target.catalog.and_then(|catalog| catalog.get(name)));
-        Mismatch {
-            rule,
-            granted: access.unwrap_or(Access::Allow),
-            wanted,
-            is_assumed: access.is_none(),
-        }
+    let decide =
+        |name| permissions.decide(name, target.catalog.and_then(|catalog| catalog.get(name)));
+    let compare = |Ruling { access, rule }, wanted| Mismatch {
+        rule,
+        granted: access.unwrap_or(Access::Allow),
+        wanted,
+        is_assumed: access.is_none(),
     };
     for (name, wanted) in &target.tools {
-        let mismatch = compare(name, *wanted);
+        let mismatch = compare(decide(name), *wanted);
         if mismatch.granted != mismatch.wanted {
             all.entry(mismatch).or_default().push(quote(name));
         }
@@ -126,22 +129,22 @@ fn mismatches(permissions: &Permissions, target: &Target) -> BTreeMap<Mismatch, 
     } else {
         target.others
     };
-    for probe in permissions.probes() {
-        let mismatch = compare(&probe, target.others);
-        if target.tools.contains_key(&probe) || mismatch.granted <= most {
-            continue;
-        }
-        let name = if probe.contains(ANY_LETTER) {
-            "a tool that the policy does not list".to_owned()
-        } else {
-            quote(&probe)
-        };
-        let names = all.entry(mismatch).or_default();
-        if !names.contains(&name) {
-            names.push(name);
+    for name in permissions.named() {
+        let mismatch = compare(decide(name), target.others);
+        if mismatch.granted > most && !target.tools.contains_key(name) {
+            all.entry(mismatch).or_default().push(quote(name));
         }
     }
-    all
+    let unlisted = !name_is_among(target.tools.keys().map(String::as_str));
+    let solver = &mut Solver::thorough();
+    for group in permissions.unnamed() {
+        let mismatch = compare(group.ruling, target.others);
+        if mismatch.granted > most && has_name(&group.names.and(unlisted.clone()), solver)? {
+            let name = "a tool that the policy does not list".to_owned();
+            all.entry(mismatch).or_default().push(name);
+        }
+    }
+    Ok(all)
 }
 
 pub fn describe(mismatch: Mismatch, tools: &[String], target: &Target) -> String {
@@ -168,7 +171,11 @@ pub fn describe(mismatch: Mismatch, tools: &[String], target: &Target) -> String
 }
 
 pub fn why_dead(rule: &Rule, target: &Target) -> Option<String> {
-    let is_spellable = |glob: &String| glob.chars().all(|c| is_kept(c) || c == '*' || c == '?');
+    let is_spellable = |glob: &Glob| {
+        glob.source
+            .chars()
+            .all(|c| is_kept(c) || c == '*' || c == '?')
+    };
     if rule.tools.are_all() || target.tools.keys().any(|name| rule.tools.hold(name)) {
         return None;
     }

@@ -24,7 +24,7 @@ pub fn read(source: &Arc<Source>, server: &str) -> Result<Permissions> {
     {
         rules.push(Rule {
             span: mode.span(),
-            tools: Tools::under("", "*"),
+            tools: Tools::under("", "*")?,
             mode: Some(Mode::Fixed(Access::Allow)),
             is_own: false,
         });
@@ -43,7 +43,7 @@ pub fn read(source: &Arc<Source>, server: &str) -> Result<Permissions> {
             servers.extend(named.filter(|name| !is_glob(name)).map(str::to_owned));
             rules.push(Rule {
                 span: item.span(),
-                tools: tools(&text, access, server),
+                tools: tools(&text, access, server)?,
                 mode: Some(Mode::Fixed(access)),
                 is_own: own_part(&text, server).is_some(),
             });
@@ -71,11 +71,11 @@ fn own_part<'a>(rule: &'a str, server: &str) -> Option<&'a str> {
     }
 }
 
-fn tools(rule: &str, access: Access, server: &str) -> Tools {
+fn tools(rule: &str, access: Access, server: &str) -> Result<Tools> {
     let whole = format!("mcp__{}", sanitise(server));
     let prefix = format!("{whole}__");
-    if rule == whole {
-        Tools::under("", "*")
+    Ok(if rule == whole {
+        Tools::under("", "*")?
     } else if rule.contains('(') && access != Access::Allow {
         Tools::ByArguments
     } else if rule.contains(['(', '?']) {
@@ -85,8 +85,8 @@ fn tools(rule: &str, access: Access, server: &str) -> Tools {
             "An allow rule starts with `mcp__SERVER__`, with `_` for each character but letters, digits and `-`.",
         )
     } else {
-        Tools::under(&prefix, rule)
-    }
+        Tools::under(&prefix, rule)?
+    })
 }
 
 pub fn merge(source: &Arc<Source>, target: &Target) -> Result<Arc<Source>> {

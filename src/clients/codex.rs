@@ -36,7 +36,7 @@ pub fn read(source: &Arc<Source>, server: &str) -> Result<Permissions> {
 
     let path = [SERVERS, server, DEFAULT_MODE];
     if let Some(mode) = mode(&file, &path)? {
-        add(place(&path), Tools::under("", "*"), Some(mode));
+        add(place(&path), Tools::under("", "*")?, Some(mode));
     }
     for tool in file.keys(&[SERVERS, server, "tools"])? {
         let path = [SERVERS, server, "tools", tool, "approval_mode"];

@@ -4,9 +4,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::check::{describe, file_mismatches};
+use super::names::has_name;
 use super::permissions::{Access, Permissions};
 use super::target::{Target, needs_catalog};
 use super::{file, opencode};
+use crate::analysis::Solver;
 use crate::files::{self, DOCUMENT_LIMIT, Replacement, Text};
 use crate::model::Client;
 use crate::text::Source;
@@ -89,9 +91,7 @@ fn check_neighbours(
             continue;
         }
         let (old, new) = (opencode::read(old, other)?, opencode::read(new, other)?);
-        let differs =
-            |name: &String| old.decide(name, None).access != new.decide(name, None).access;
-        if [old.probes(), new.probes()].concat().iter().any(differs) {
+        if decide_differently(&old, &new)? {
             let (ours, theirs) = (
                 quote(&format!("{own}*")),
                 quote(&format!("{}*", opencode::prefix(other))),
@@ -108,6 +108,24 @@ fn check_neighbours(
         }
     }
     Ok(())
+}
+
+fn decide_differently(old: &Permissions, new: &Permissions) -> Result<bool> {
+    let differs = |name: &&str| old.decide(name, None).access != new.decide(name, None).access;
+    if old.named().union(&new.named()).any(differs) {
+        return Ok(true);
+    }
+    let (solver, after) = (&mut Solver::thorough(), new.unnamed());
+    for before in old.unnamed() {
+        for after in &after {
+            if before.ruling.access != after.ruling.access
+                && has_name(&before.names.and(after.names.clone()), solver)?
+            {
+                return Ok(true);
+            }
+        }
+    }
+    Ok(false)
 }
 
 /// What is lost in translation.

@@ -1,5 +1,6 @@
 //! Reading a client's file as a first policy.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -8,7 +9,7 @@ use serde_json::{Map, json};
 use super::check::{check, why_dead};
 use super::file;
 use super::json_file::JsonFile;
-use super::names::{ANY_LETTER, is_glob, sanitise};
+use super::names::{is_glob, sanitise};
 use super::permissions::{Access, Permissions, Tools};
 use super::target::{Target, spelling};
 use crate::model::{Client, Policy, Rules};
@@ -69,22 +70,16 @@ pub fn import(path: &Path, server: &str, classifier: Classifier) -> Result<Impor
         );
     }
     let catalog = classifier.catalog;
-    let (mut names, unnamed): (Vec<_>, Vec<_>) = permissions
-        .probes()
-        .into_iter()
-        .partition(|probe| is_named(&permissions, probe));
+    let own = permissions.rules.iter().filter(|rule| rule.is_own);
+    let mut names = Vec::from_iter(BTreeSet::from_iter(own.flat_map(|rule| rule.tools.named())));
     if let Some(catalog) = catalog {
-        names = catalog
-            .tools()
-            .iter()
-            .map(|tool| tool.name.clone())
-            .collect();
+        names = Vec::from_iter(catalog.tools().iter().map(|tool| tool.name.as_str()));
     }
-    let runs = |probe: &String| permissions.decide(probe, None).access == Some(Access::Allow);
-    let allows_others = catalog.is_none() && unnamed.iter().all(runs);
+    let allows_others =
+        catalog.is_none() && !permissions.grants_other_than(Access::Allow, &names)?;
 
     let (mut hide, mut tools, mut unsure) = (Vec::new(), Map::new(), Vec::new());
-    for name in &names {
+    for &name in &names {
         let hints = catalog.and_then(|catalog| catalog.get(name));
         let access = permissions.decide(&spelling(client, name), hints).access;
         if access.is_none() {
@@ -103,7 +98,7 @@ pub fn import(path: &Path, server: &str, classifier: Classifier) -> Result<Impor
             }
             (Some(Access::Allow), None) => json!({}),
         };
-        tools.insert(name.clone(), rules);
+        tools.insert(name.to_owned(), rules);
     }
     let mut policy =
         json!({ "version": "1", "default": if allows_others { "allow" } else { "deny" } });
@@ -161,17 +156,6 @@ fn why_check_fails(source: &Arc<Source>, target: &Target) -> Vec<String> {
     notes
 }
 
-/// Whether one of the server's own rules spells out `probe`.
-fn is_named(permissions: &Permissions, probe: &str) -> bool {
-    let own = || permissions.rules.iter().filter(|rule| rule.is_own);
-    !probe.contains(ANY_LETTER)
-        && own().any(|rule| match &rule.tools {
-            Tools::Globs(globs) => globs.iter().any(|glob| glob == probe),
-            Tools::Named(name) => name == probe,
-            _ => false,
-        })
-}
-
 fn not_carried_over(
     source: &Source,
     permissions: &Permissions,
@@ -194,11 +178,11 @@ fn not_carried_over(
             Tools::Globs(globs)
                 if offered.catalog.is_none()
                     && !allows_others
-                    && globs.iter().any(|glob| is_glob(glob)) =>
+                    && globs.iter().any(|glob| is_glob(&glob.source)) =>
             {
+                // Only a rule for all tools matches the empty name.
                 let is_default = rule.tools.are_all()
-                    && permissions.decide(&ANY_LETTER.to_string(), None).access
-                        == Some(Access::Deny);
+                    && permissions.decide("", None).access == Some(Access::Deny);
                 (!is_default).then(|| "A policy has no globs, so it counts only for the tools that the file names.".to_owned())
             }
             _ if rule.is_own => why_dead(rule, offered),

@@ -1,7 +1,11 @@
-//! Tool names as Claude Code and OpenCode spell them, and globs over those.
+//! Tool names as Claude Code and OpenCode spell them, and questions about all such names.
 
-/// Stands for any letter that no rule mentions, in the name of a tool that is not known.
-pub const ANY_LETTER: char = '\u{fffe}';
+use crate::analysis::{Formula, Solver};
+use crate::model::{ArgPath, Choices, Test, Value};
+use crate::text::diagnostic::{Diagnostic, Error, Result};
+
+/// A pattern for every name that `sanitise` can give.
+const SANITISED: &str = "^[A-Za-z0-9_-]+$";
 
 pub fn is_kept(letter: char) -> bool {
     letter.is_ascii_alphanumeric() || letter == '_' || letter == '-'
@@ -42,21 +46,28 @@ pub fn after<'a>(glob: &'a str, prefix: &str) -> Vec<&'a str> {
     rests
 }
 
-pub fn matches(glob: &str, name: &str) -> bool {
-    if !is_glob(glob) {
-        return glob == name;
-    }
-    let rests = after(glob, name);
-    rests.iter().any(|rest| rest.chars().all(|c| c == '*'))
+/// The formulas here are about one argument, which stands for a tool's name.
+fn name_path() -> ArgPath {
+    ArgPath::of(["name".to_owned()])
 }
 
-/// Names that `glob` matches, and as few other globs as can be. The lengths vary to get past rows of `?`.
-pub fn instances(glob: &str) -> Vec<String> {
-    if !glob.chars().all(|c| is_kept(c) || c == '*' || c == '?') {
-        return Vec::new();
-    }
-    let any = ANY_LETTER.to_string();
-    let glob = glob.replace('?', &any);
-    let names = [1, 0, 2, 64].map(|length| glob.replace('*', &any.repeat(length)));
-    names.into_iter().filter(|name| !name.is_empty()).collect()
+pub fn name_is(test: Test) -> Formula {
+    Formula::test(&name_path(), test)
+}
+
+pub fn name_is_among<'a>(names: impl IntoIterator<Item = &'a str>) -> Formula {
+    let texts = names.into_iter().map(|name| Value::Text(name.to_owned()));
+    name_is(Test::In(Choices::new(texts.collect())))
+}
+
+/// Whether a tool can have one of `names`. Both answers are proved.
+pub fn has_name(names: &Formula, solver: &mut Solver) -> Result<bool> {
+    Formula::matching(&name_path(), SANITISED)
+        .and_then(|spelt| spelt.and(names.clone()).is_possible(solver.next_question()))
+        .map_err(|why| too_complex(why.reason()))
+}
+
+pub fn too_complex(why: &str) -> Error {
+    let message = format!("the client's globs cannot be checked: {why}");
+    Diagnostic::error(message, "Use fewer or shorter globs for this server.").into()
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::json_file::JsonFile;
-use super::names::{matches, sanitise};
+use super::names::sanitise;
 use super::permissions::{Access, Mode, Permissions, Rule, Tools};
 use super::target::Target;
 use crate::text::Source;
@@ -46,7 +46,7 @@ fn permissions(file: &JsonFile, holder: Json, server: &str) -> Result<Permission
     match member {
         Some(all) if all.value.kind() == Kind::String => rules.push(Rule {
             span: all.span(),
-            tools: Tools::under("", "*"),
+            tools: Tools::under("", "*")?,
             mode: Some(Mode::Fixed(access(file, all.value)?)),
             is_own: false,
         }),
@@ -63,15 +63,15 @@ fn permissions(file: &JsonFile, holder: Json, server: &str) -> Result<Permission
                 if rule.value.kind() != Kind::Object {
                     rules.push(add(
                         rule.span(),
-                        Tools::under(&prefix, &key),
+                        Tools::under(&prefix, &key)?,
                         access(file, rule.value)?,
                     ));
                     continue;
                 }
                 // For an MCP call, the nested patterns are matched against a literal `*`.
                 for nested in file.members(rule.value)? {
-                    let tools = if matches(&nested.name(), "*") {
-                        Tools::under(&prefix, &key)
+                    let tools = if Tools::under("", &nested.name())?.hold("*") {
+                        Tools::under(&prefix, &key)?
                     } else {
                         Tools::Skipped("A nested map never sees an MCP call's arguments.")
                     };

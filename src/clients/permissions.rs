@@ -1,8 +1,12 @@
 //! What a client's file says about one server, in a form that all clients share.
 
-use super::names;
-use crate::model::CatalogTool;
+use std::collections::BTreeSet;
+
+use super::names::{self, has_name, name_is, name_is_among, too_complex};
+use crate::analysis::{Formula, Solver};
+use crate::model::{CatalogTool, Glob, Test};
 use crate::text::Span;
+use crate::text::diagnostic::Result;
 
 /// From the strictest to the widest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -70,7 +74,7 @@ impl Mode {
 
 /// Tools by their own names, without the server's.
 pub enum Tools {
-    Globs(Vec<String>),
+    Globs(Vec<Glob>),
     Named(String),
     AllBut(Vec<String>),
     /// The client skips the rule, for this reason.
@@ -81,18 +85,15 @@ pub enum Tools {
 
 impl Tools {
     /// Those that a glob over whole names matches, where each name starts with `prefix`.
-    pub fn under(prefix: &str, glob: &str) -> Self {
-        Self::Globs(
-            names::after(glob, prefix)
-                .into_iter()
-                .map(str::to_owned)
-                .collect(),
-        )
+    pub fn under(prefix: &str, glob: &str) -> Result<Self> {
+        let rests = names::after(glob, prefix).into_iter().map(Glob::simple);
+        let globs: Result<_, String> = rests.collect();
+        globs.map(Self::Globs).map_err(|why| too_complex(&why))
     }
 
     pub fn hold(&self, name: &str) -> bool {
         match self {
-            Self::Globs(globs) => globs.iter().any(|glob| names::matches(glob, name)),
+            Self::Globs(globs) => globs.iter().any(|glob| glob.names(name)),
             Self::Named(own) => own == name,
             Self::AllBut(others) => !others.iter().any(|other| other == name),
             Self::Skipped(_) | Self::ByArguments => false,
@@ -100,7 +101,33 @@ impl Tools {
     }
 
     pub fn are_all(&self) -> bool {
-        matches!(self, Self::Globs(globs) if globs.iter().any(|glob| glob == "*"))
+        matches!(self, Self::Globs(globs) if globs.iter().any(|glob| glob.source == "*"))
+    }
+
+    /// The names that it spells out, if a tool can have them.
+    pub fn named(&self) -> Vec<&str> {
+        match self {
+            Self::Globs(globs) => {
+                let sources = globs.iter().map(|glob| glob.source.as_str());
+                let is_name = |text: &&str| !text.is_empty() && text.chars().all(names::is_kept);
+                sources.filter(is_name).collect()
+            }
+            Self::Named(name) if !names::is_glob(name) => vec![name],
+            _ => Vec::new(),
+        }
+    }
+
+    /// The names that it holds without spelling them out. None if there are none.
+    fn unnamed(&self) -> Option<Formula> {
+        match self {
+            Self::Globs(globs) => {
+                let wild = globs.iter().filter(|glob| names::is_glob(&glob.source));
+                let tests = wild.map(|glob| name_is(Test::Regex(glob.pattern.clone())));
+                tests.reduce(|one, other| Formula::any([one, other]))
+            }
+            Self::AllBut(others) => Some(!name_is_among(others.iter().map(String::as_str))),
+            Self::Named(_) | Self::Skipped(_) | Self::ByArguments => None,
+        }
     }
 }
 
@@ -124,6 +151,7 @@ pub struct Permissions {
     pub servers: Vec<String>,
 }
 
+#[derive(Clone, Copy)]
 pub struct Ruling {
     /// None if it depends on hints that are not known.
     pub access: Option<Access>,
@@ -150,20 +178,44 @@ impl Permissions {
         }
     }
 
-    /// Names that between them stand for every tool that a server could have.
-    pub fn probes(&self) -> Vec<String> {
-        let mut probes = names::instances("*");
-        for rule in &self.rules {
-            match &rule.tools {
-                Tools::Globs(globs) => {
-                    probes.extend(globs.iter().flat_map(|glob| names::instances(glob)))
-                }
-                Tools::Named(name) if !names::is_glob(name) => probes.push(name.clone()),
-                _ => {}
+    /// The names that some rule spells out.
+    pub fn named(&self) -> BTreeSet<&str> {
+        let rules = self.rules.iter();
+        rules.flat_map(|rule| rule.tools.named()).collect()
+    }
+
+    /// Every name that no rule spells out, grouped by the rule that decides it. A group may be empty.
+    pub fn unnamed(&self) -> Vec<DecidedAlike> {
+        let mut groups = Vec::new();
+        let mut left = !name_is_among(self.named());
+        let mut add = |names, mode: Mode, rule| {
+            let access = mode.access(None);
+            let ruling = Ruling { access, rule };
+            groups.push(DecidedAlike { names, ruling });
+        };
+        for rule in self.rules.iter().rev() {
+            if let (Some(mode), Some(held)) = (rule.mode, rule.tools.unnamed()) {
+                add(left.and(held.clone()), mode, Some(rule.span));
+                left = left.and(!held);
             }
         }
-        probes.sort();
-        probes.dedup();
-        probes
+        add(left, self.fallback, None);
+        groups
     }
+
+    /// Whether a tool could get anything but `access`. `besides` are names that rules spell out, and that do not count.
+    pub fn grants_other_than(&self, access: Access, besides: &[&str]) -> Result<bool> {
+        let mut named = &self.named() - &BTreeSet::from_iter(besides.iter().copied());
+        named.retain(|name| self.decide(name, None).access != Some(access));
+        let mut groups = self.unnamed();
+        groups.retain(|group| group.ruling.access != Some(access));
+        let unnamed = Formula::any(groups.into_iter().map(|group| group.names));
+        Ok(!named.is_empty() || has_name(&unnamed, &mut Solver::thorough())?)
+    }
+}
+
+/// Names that get one ruling.
+pub struct DecidedAlike {
+    pub names: Formula,
+    pub ruling: Ruling,
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::names;
 use super::permissions::Access;
-use crate::analysis::{Solver, may_be_callable};
+use crate::analysis::{Solver, may_be_callable, unlisted_name};
 use crate::model::{Catalog, Client, Effect, Policy, Standing};
 use crate::text::diagnostic::{Diagnostic, Error};
 
@@ -47,7 +47,7 @@ impl<'a> Target<'a> {
             server,
             catalog,
             tools,
-            others: access(policy, &names::ANY_LETTER.to_string(), &mut solver),
+            others: access(policy, &unlisted_name(&[policy]), &mut solver),
             narrowed: granted.into_keys().map(str::to_owned).collect(),
         }
     }

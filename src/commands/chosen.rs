@@ -4,9 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use foldhash::HashSet;
-use globset::GlobMatcher;
 
-use crate::model::Catalog;
+use crate::model::{Catalog, Glob};
 use crate::risk::{Category, Classifier};
 use crate::text::diagnostic::{Result, fail};
 use crate::text::words::quote;
@@ -17,7 +16,7 @@ pub struct ChosenTools {
     /// In the order given, each once.
     pub names: Vec<String>,
     catalog: Option<Arc<Catalog>>,
-    overrides: Vec<(GlobMatcher, Category)>,
+    overrides: Vec<(Glob, Category)>,
 }
 
 impl ChosenTools {

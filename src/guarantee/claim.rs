@@ -1,9 +1,8 @@
 //! What a guarantee says.
 
-use super::glob::Glob;
 use super::statement::{Check, Sense, Statement};
 use crate::model::pattern::Outline;
-use crate::model::{ArgPath, Test, Value, Window};
+use crate::model::{ArgPath, Glob, Test, Value, Window};
 use crate::risk::Category;
 use crate::schema::ItemPath;
 

@@ -5,12 +5,11 @@ use std::ops::Range;
 use serde::Deserialize;
 use toml::{Spanned, Value as Toml};
 
-use super::glob::Glob;
 use super::statement::{Check, Statement};
 use crate::domain::folder::Folder;
 use crate::domain::hosts::Hosts;
 use crate::load::{PatternBudget, likely_path, synonym};
-use crate::model::{Choices, Comparison, Keyword, Pattern, Test, Value};
+use crate::model::{Choices, Comparison, Glob, Keyword, Pattern, Test, Value};
 use crate::schema::ItemPath;
 use crate::text::diagnostic::{Error, Result};
 use crate::text::json::Build;

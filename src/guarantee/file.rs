@@ -8,9 +8,8 @@ use toml::{Spanned, Value};
 
 use super::claim::{Claim, Guarantee, Selection};
 use super::conditions::{ConditionReader, RawCondition};
-use super::glob::Glob;
 use super::statement::Statement;
-use crate::model::{Keyword, Window};
+use crate::model::{Glob, Keyword, Window};
 use crate::risk::Category;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::toml::{Strings, Table, TomlFile, span};

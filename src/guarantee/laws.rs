@@ -9,7 +9,6 @@ use proptest::sample::select;
 use serde_json::{Value, json};
 
 use super::claim::{Guarantee, Selection};
-use super::glob::Glob;
 use super::prove::Breach;
 use super::statement::{Applied, Check, Declared, Sense, Statement};
 use super::violation::{Side, Violation};
@@ -20,7 +19,7 @@ use crate::domain::hosts::Hosts;
 use crate::engine::{Engine, Screen, screen};
 use crate::load::from_value;
 use crate::model::{
-    ArgPath, Catalog, CatalogTool, Decision, Instant, Outcome, Policy, Test, Window,
+    ArgPath, Catalog, CatalogTool, Decision, Glob, Instant, Outcome, Policy, Test, Window,
 };
 use crate::risk::Classifier;
 use crate::schema::ItemPath;

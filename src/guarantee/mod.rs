@@ -4,7 +4,6 @@ mod claim;
 mod conditions;
 mod file;
 mod finding;
-mod glob;
 #[cfg(test)]
 mod laws;
 mod lists;

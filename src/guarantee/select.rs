@@ -3,10 +3,9 @@
 use foldhash::HashSet;
 
 use super::claim::{Claim, Guarantee, Selection};
-use super::glob::Glob;
 use super::statement::Declared;
 use crate::analysis::{Answer, Formula, Solver};
-use crate::model::{ArgPath, Choices, Effect, Keyword, Policy, Test, Value};
+use crate::model::{ArgPath, Choices, Effect, Glob, Keyword, Policy, Test, Value};
 use crate::risk::{Category, Classifier};
 use crate::schema::ItemPath;
 

@@ -2,10 +2,9 @@
 
 use std::fmt::{self, Display};
 
-use super::glob::Glob;
 use crate::domain::folder::Folder;
 use crate::domain::hosts::Hosts;
-use crate::model::{CatalogTool, Test, Value};
+use crate::model::{CatalogTool, Glob, Test, Value};
 use crate::schema::{ItemPath, Lookup, Segment};
 use crate::text::json::{Json, JsonBuf, Kind};
 

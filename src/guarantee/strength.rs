@@ -1,10 +1,9 @@
 //! Whether one guarantee promises all that another does, whatever the policy.
 
 use super::claim::{Claim, Guarantee, Selection};
-use super::glob::Glob;
 use super::statement::{Check, Statement};
 use crate::analysis::{Formula, Solver};
-use crate::model::{ArgPath, Keyword, Test};
+use crate::model::{ArgPath, Glob, Keyword, Test};
 use crate::text::words::json_string;
 
 impl Guarantee {

@@ -11,7 +11,7 @@ use super::settings::Settings;
 use super::unchecked;
 use crate::load::{self, Damage, Loaded};
 use crate::model::{Place, Policy};
-use crate::risk::{self, Classifier};
+use crate::risk::Classifier;
 use crate::text::Source;
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::words::grouped;
@@ -200,7 +200,6 @@ fn categories_used(policy: &Policy, settings: &Settings) -> Vec<String> {
         .chain(offered);
     let used = overrides
         .iter()
-        .filter(|(glob, _)| tools.clone().any(|tool| risk::names(glob, tool)));
-    used.map(|(glob, _)| glob.glob().glob().to_owned())
-        .collect()
+        .filter(|(glob, _)| tools.clone().any(|tool| glob.names(tool)));
+    used.map(|(glob, _)| glob.source.clone()).collect()
 }

@@ -1,9 +1,8 @@
 //! What the configuration says about linting one policy.
 
-use globset::GlobMatcher;
-
 use super::rule::Rule;
-use crate::risk::{self, Classifier};
+use crate::model::Glob;
+use crate::risk::Classifier;
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::workspace::{RuleLevel, Setting};
 
@@ -12,7 +11,7 @@ pub struct ActiveIgnore<'a> {
     /// Its place among all ignores of the configuration.
     pub number: usize,
     pub rule: &'static str,
-    pub tool: Option<&'a GlobMatcher>,
+    pub tool: Option<&'a Glob>,
 }
 
 impl ActiveIgnore<'_> {
@@ -22,7 +21,7 @@ impl ActiveIgnore<'_> {
         }
         match (self.tool, &finding.tool) {
             (None, _) => true,
-            (Some(glob), Some(tool)) => risk::names(glob, tool),
+            (Some(glob), Some(tool)) => glob.names(tool),
             (Some(_), None) => false,
         }
     }

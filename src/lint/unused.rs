@@ -47,8 +47,8 @@ pub fn categories(
                 .collect();
             let mut globs = Vec::new();
             for (glob, _) in &server.categories {
-                if !used.contains(glob.glob().glob()) {
-                    globs.push(glob.glob().glob().to_owned());
+                if !used.contains(glob.source.as_str()) {
+                    globs.push(glob.source.clone());
                 }
             }
             if served.is_empty() || globs.is_empty() {
@@ -111,7 +111,7 @@ pub fn ignores(
                 stale.complete = false;
                 continue;
             }
-            let tool = ignore.tool.as_ref().map(|tool| tool.glob().glob());
+            let tool = ignore.tool.as_ref().map(|tool| tool.source.as_str());
             stale.findings.push(unused_ignore::finding(
                 &config.source,
                 ignore.span,

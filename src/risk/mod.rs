@@ -19,8 +19,6 @@ mod vocabulary;
 mod wording;
 mod words;
 
-use globset::GlobMatcher;
-
 pub use arguments::{freeform_arguments, has_nothing_to_restrict, is_amount, may_be_amount};
 pub use category::Category;
 pub use clues::Clues;
@@ -34,7 +32,7 @@ pub use signals::Signal;
 pub use wording::Wording;
 pub use words::split;
 
-use crate::model::{Catalog, CatalogTool};
+use crate::model::{Catalog, CatalogTool, Glob};
 use crate::text::words::quote;
 
 #[derive(Clone, Debug)]
@@ -51,12 +49,7 @@ pub struct Classification {
 pub struct Classifier<'a> {
     pub catalog: Option<&'a Catalog>,
     /// The first match counts.
-    pub overrides: &'a [(GlobMatcher, Category)],
-}
-
-/// Whether `glob` covers `tool`. Its plain text counts too, as a tool's name may look like a glob.
-pub fn names(glob: &GlobMatcher, tool: &str) -> bool {
-    glob.glob().glob() == tool || glob.is_match(tool)
+    pub overrides: &'a [(Glob, Category)],
 }
 
 impl<'a> Classifier<'a> {
@@ -65,8 +58,8 @@ impl<'a> Classifier<'a> {
     }
 
     pub fn classify(&self, name: &str) -> Classification {
-        if let Some((glob, category)) = self.overrides.iter().find(|(glob, _)| names(glob, name)) {
-            let reason = format!("the configuration sets {}", quote(glob.glob().glob()));
+        if let Some((glob, category)) = self.overrides.iter().find(|(glob, _)| glob.names(name)) {
+            let reason = format!("the configuration sets {}", quote(&glob.source));
             return Classification {
                 category: *category,
                 reason,

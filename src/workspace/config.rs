@@ -3,11 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use globset::GlobMatcher;
-
 use super::glob::PathGlob;
 use super::names::{CATALOG, is_called};
-use crate::model::Client;
+use crate::model::{Client, Glob};
 use crate::risk::Category;
 use crate::text::diagnostic::{Diagnostic, Error, Result, Severity};
 use crate::text::words::quote;
@@ -46,7 +44,7 @@ pub struct Server {
     pub catalog: Option<PathBuf>,
     pub traces: Vec<PathGlob>,
     pub guarantees: Vec<PathGlob>,
-    pub categories: Vec<(GlobMatcher, Category)>,
+    pub categories: Vec<(Glob, Category)>,
     pub exports: Vec<Export>,
 }
 
@@ -62,7 +60,7 @@ pub struct Export {
 pub struct Ignore {
     pub rule: &'static str,
     pub span: Span,
-    pub tool: Option<GlobMatcher>,
+    pub tool: Option<Glob>,
     pub policies: Vec<PathGlob>,
 }
 

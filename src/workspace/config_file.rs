@@ -5,13 +5,12 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use globset::{Glob, GlobMatcher};
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
 use super::config::{Config, Export, Ignore, KnownRule, RuleLevel, Server};
 use super::glob::{PathGlob, SPECIAL};
-use crate::model::{Client, Keyword};
+use crate::model::{Client, Glob, Keyword};
 use crate::paths;
 use crate::risk::Category;
 use crate::text::Source;
@@ -123,7 +122,7 @@ impl Checker<'_> {
             categories.push((self.tool_glob(tool)?, category));
         }
         // A tool's own name beats a pattern, wherever it stands.
-        categories.sort_by_key(|(glob, _)| glob.glob().glob().contains(SPECIAL));
+        categories.sort_by_key(|(glob, _)| glob.source.contains(SPECIAL));
         let mut catalog = None;
         if let Some(path) = &raw.catalog {
             let path = self.file.text(path)?.replace('\\', "/");
@@ -204,22 +203,21 @@ impl Checker<'_> {
         let mut globs = Vec::new();
         for text in texts {
             let glob = PathGlob::new(self.file.text(text)?, span(text.span()));
-            globs.push(glob.map_err(|error| self.glob_error(text.span(), &error))?);
+            globs.push(
+                glob.map_err(|error| self.glob_error(text.span(), &error.kind().to_string()))?,
+            );
         }
         Ok(globs)
     }
 
-    fn tool_glob(&self, text: &Spanned<String>) -> Result<GlobMatcher> {
-        match Glob::new(text.get_ref()) {
-            Ok(glob) => Ok(glob.compile_matcher()),
-            Err(error) => Err(self.glob_error(text.span(), &error)),
-        }
+    fn tool_glob(&self, text: &Spanned<String>) -> Result<Glob> {
+        Glob::new(text.get_ref()).map_err(|why| self.glob_error(text.span(), &why))
     }
 
-    fn glob_error(&self, place: Range<usize>, error: &globset::Error) -> Error {
+    fn glob_error(&self, place: Range<usize>, why: &str) -> Error {
         self.file.error(
             place,
-            &format!("this is no glob: {}", error.kind()),
+            &format!("this is no glob: {why}"),
             "Close each `[` and `{`; `[[]` is a plain bracket.",
         )
     }

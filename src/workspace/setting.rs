@@ -3,12 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use globset::GlobMatcher;
-
 use super::config::{Config, Export};
 use super::lookup::Workspace;
 use super::names::{CATALOG, POLICY, sibling};
-use crate::model::Catalog;
+use crate::model::{Catalog, Glob};
 use crate::risk::{Category, Classifier};
 use crate::text::diagnostic::Result;
 
@@ -17,7 +15,7 @@ use crate::text::diagnostic::Result;
 pub struct Setting {
     pub config: Option<Arc<Config>>,
     pub catalog: Option<Arc<Catalog>>,
-    overrides: Vec<(GlobMatcher, Category)>,
+    overrides: Vec<(Glob, Category)>,
     /// The indexes of the configuration's ignores that apply.
     pub ignores: Vec<usize>,
     pub exports: Vec<Export>,
@@ -90,7 +88,7 @@ impl Workspace {
         &mut self,
         catalog: Option<&Path>,
         policy: &Path,
-    ) -> Result<Vec<(GlobMatcher, Category)>> {
+    ) -> Result<Vec<(Glob, Category)>> {
         let catalog = catalog.map(|path| self.absolute(path));
         let mut policy = self.absolute(policy);
         let Some(config) = self.config_of(catalog.as_ref().unwrap_or(&policy))? else {

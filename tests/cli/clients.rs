@@ -80,6 +80,22 @@ fn opencode_is_read_as_it_decides() {
 }
 
 #[test]
+fn a_glob_is_checked_for_names_of_every_length() {
+    let with_denials = |denied: &[&str]| {
+        let mut rules = json!({ "s_*": "deny", "s_x*": "allow" });
+        for glob in denied {
+            rules[*glob] = json!("deny");
+        }
+        check("opencode", &json!({ "permission": rules }).to_string())
+    };
+    // Only a name such as `xabc` is left to run.
+    with_denials(&["s_x", "s_x?", "s_x??", "s_x????*"])
+        .exits(1)
+        .says("does not list");
+    with_denials(&["s_x", "s_x?", "s_x??", "s_x???*"]).exits(0);
+}
+
+#[test]
 fn merging_keeps_comments_line_ends_and_the_mark() {
     let dir = project();
     dir.write(

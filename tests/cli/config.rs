@@ -189,3 +189,14 @@ fn a_search_takes_dot_folders_and_tracked_files_but_not_what_git_ignores() {
         ]
     );
 }
+
+#[test]
+fn a_question_mark_takes_one_character_as_in_a_guarantee() {
+    let dir = Dir::with_tools(json!({ "delete_é": {} }));
+    dir.run("lint").exits(1);
+    dir.write(
+        ".policy.toml",
+        "[[server]]\ncategories = { 'delete_?' = 'read' }",
+    );
+    dir.run("lint").exits(0);
+}

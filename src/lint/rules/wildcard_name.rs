@@ -1,4 +1,5 @@
 use super::prelude::*;
+use crate::model::Glob;
 
 pub const RULE: Rule = Rule {
     name: "wildcard-name",
@@ -44,11 +45,10 @@ fn help(facts: &Facts, name: &str) -> String {
     }
     if let Some(catalog) = facts.classifier.catalog
         && name.len() < 256
-        && let Ok(glob) = globset::Glob::new(name)
+        && let Ok(glob) = Glob::new(name)
     {
-        let glob = glob.compile_matcher();
         let offered = catalog.tools().iter().map(|tool| &tool.name);
-        let meant = list(offered.filter(|tool| glob.is_match(tool)), "and");
+        let meant = list(offered.filter(|tool| glob.names(tool)), "and");
         if !meant.is_empty() {
             return format!("Write out each name: {meant}.");
         }

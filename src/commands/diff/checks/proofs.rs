@@ -23,11 +23,7 @@ impl Trial<'_> {
     }
 
     fn has_same_overrides(&self) -> bool {
-        let before = self.before.overrides.iter();
-        let after = self.after.overrides.iter();
-        before
-            .map(|(glob, category)| (glob.glob(), category))
-            .eq(after.map(|(glob, category)| (glob.glob(), category)))
+        self.before.overrides == self.after.overrides
     }
 
     /// None if it still holds, or never did.

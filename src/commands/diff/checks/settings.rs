@@ -4,8 +4,6 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
-use globset::GlobMatcher;
-
 use super::guarantees::Found;
 use super::loosened::{Kind, Loosened};
 use super::sides::{Sides, origins};
@@ -13,8 +11,8 @@ use crate::commands::diff::pair::Pair;
 use crate::files;
 use crate::guarantee::known_tools;
 use crate::lint::{Settings, known_rules};
-use crate::model::{Keyword, Policy};
-use crate::risk::{self, Category, Classifier};
+use crate::model::{Glob, Keyword, Policy};
+use crate::risk::{Category, Classifier};
 use crate::text::diagnostic::{Result, Severity};
 use crate::text::words::{list, quote};
 use crate::workspace::{Config, Ignore, KnownRule, SPECIAL, Setting};
@@ -171,7 +169,7 @@ fn idle_ignores(sides: &Sides, old: Option<&Config>, new: &Config) -> Vec<Loosen
 
 fn new_ignore(config: &Config, ignore: &Ignore) -> Loosened {
     let mut scope = match &ignore.tool {
-        Some(glob) => quote(glob.glob().glob()),
+        Some(glob) => quote(&glob.source),
         None => "every tool".to_owned(),
     };
     if !ignore.policies.is_empty() {
@@ -183,13 +181,13 @@ fn new_ignore(config: &Config, ignore: &Ignore) -> Loosened {
 }
 
 /// No glob is every tool.
-fn includes(wide: Option<&GlobMatcher>, narrow: Option<&GlobMatcher>) -> bool {
+fn includes(wide: Option<&Glob>, narrow: Option<&Glob>) -> bool {
     let Some(wide) = wide else { return true };
     let Some(narrow) = narrow else { return false };
-    let (wide_text, text) = (wide.glob().glob(), narrow.glob().glob());
+    let (wide_text, text) = (wide.source.as_str(), narrow.source.as_str());
     let prefix = wide_text.strip_suffix('*');
     wide_text == text
-        || (!text.contains(SPECIAL) && wide.is_match(text))
+        || (!text.contains(SPECIAL) && wide.names(text))
         || prefix.is_some_and(|prefix| !prefix.contains(SPECIAL) && text.starts_with(prefix))
 }
 
@@ -230,7 +228,7 @@ impl Overrides<'_> {
     fn loosened(&self, policy: &Policy, file: &str) -> Vec<Loosened> {
         let is_overridden = |tool: &&str| {
             let mut all = self.before.overrides.iter().chain(self.after.overrides);
-            all.any(|(glob, _)| risk::names(glob, tool))
+            all.any(|(glob, _)| glob.names(tool))
         };
         let mut tools = known_tools(policy, self.after);
         tools.retain(is_overridden);
@@ -240,16 +238,16 @@ impl Overrides<'_> {
         let mut summaries = Vec::new();
         for (glob, category) in self.after.overrides {
             let mut old = self.before.overrides.iter();
-            if old.any(|old| old.0.glob() == glob.glob() && old.1 == *category) {
+            if old.any(|old| old.0 == *glob && old.1 == *category) {
                 continue;
             }
-            let is_covered = |tool: &&str| risk::names(glob, tool);
+            let is_covered = |tool: &&str| glob.names(tool);
             let own: Vec<&str> = lowered.extract_if(.., |tool| is_covered(tool)).collect();
             let mut covered = tools.iter().copied().filter(is_covered);
             if own.is_empty() && covered.any(|tool| self.was_set_or_is_raised(tool)) {
                 continue;
             }
-            let (name, category) = (quote(glob.glob().glob()), category.name());
+            let (name, category) = (quote(&glob.source), category.name());
             let mut summary = format!("A new override gives {name} the category {category}.");
             for tool in own {
                 let before = self.before.classify(tool).category.name();

@@ -1,10 +1,10 @@
-//! A glob as a pattern, so that the analysis can reason about it.
+//! A glob over names or texts. It is held as a pattern, so that the analysis reasons about what the matcher does.
 
-use crate::model::Pattern;
-use crate::model::pattern::escape;
+use super::pattern::{Pattern, escape};
 
-/// `*` takes any text, slashes included; `**/` takes any folders or none; `?`, `[a-z]`, `[!a-z]` and `{a,b}` are as usual.
-#[derive(Clone, Debug)]
+/// `*` takes any text, slashes included; `**/` takes any folders or none; `?` takes one character;
+/// `[a-z]`, `[!a-z]` and `{a,b}` are as in a shell.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Glob {
     pub source: String,
     pub pattern: Pattern,
@@ -13,12 +13,25 @@ pub struct Glob {
 impl Glob {
     /// The error says what is wrong with it.
     pub fn new(source: &str) -> Result<Self, String> {
-        let builder = globset::GlobBuilder::new(source)
+        let syntax = globset::GlobBuilder::new(source)
             .backslash_escape(true)
             .build();
-        builder.map_err(|error| error.kind().to_string())?;
-        let pattern = Pattern::new(&format!("(?s)^(?:{})$", translated(source)))
-            .map_err(|error| error.cause)?;
+        syntax.map_err(|error| error.kind().to_string())?;
+        Self::with_pattern(source, &translated(source))
+    }
+
+    /// A glob as agent clients write it, in which only `*` and `?` are special.
+    pub fn simple(source: &str) -> Result<Self, String> {
+        let part = |character| match character {
+            '*' => ".*".to_owned(),
+            '?' => ".".to_owned(),
+            plain => escape(&plain.to_string()),
+        };
+        Self::with_pattern(source, &String::from_iter(source.chars().map(part)))
+    }
+
+    fn with_pattern(source: &str, pattern: &str) -> Result<Self, String> {
+        let pattern = Pattern::new(&format!("(?s)^(?:{pattern})$")).map_err(|error| error.cause)?;
         let source = source.to_owned();
         Ok(Self { source, pattern })
     }
