@@ -8,10 +8,10 @@ use proptest::sample::{Index, select};
 use serde_json::{Value, json};
 
 use super::allowed::allowed_call;
-use super::{Findings, Formula, Solver, Step, newly_allowed};
+use super::{Budget, Findings, Formula, Measure, Slicer, Solver, Step, newly_allowed, repeated};
 use crate::engine::{Engine, Screen, screen};
 use crate::load::from_value;
-use crate::model::{Decision, Instant, Outcome, Policy};
+use crate::model::{ArgPath, Decision, Instant, Outcome, Policy, Window};
 use crate::testing::{arguments, check, policy_with_conditions, policy_with_limits};
 use crate::text::json::JsonBuf;
 
@@ -420,4 +420,56 @@ fn reordering_changes_nothing() {
             );
         },
     );
+}
+
+#[test]
+fn a_slice_allows_its_share_of_every_allowed_sequence() {
+    let call = (
+        select(vec!["s", "t", "u"]),
+        select(vec![1, 1, 2, 3, -2, -9]),
+    );
+    check(
+        400,
+        (policy_with_limits(true), vec(call, 0..12)),
+        |(rules, calls)| {
+            let policy = from_value(&rules);
+            for kept in ["s", "t", "u"] {
+                let slice = Policy::new(Slicer::new(&policy).slice(&[kept]));
+                let (mut whole, mut part) = (Engine::new(&policy), Engine::new(&slice));
+                for (tool, amount) in &calls {
+                    let step = Step::new(tool, JsonBuf::from(&json!({ "n": amount })));
+                    if whole.decide(&step.call(), Outcome::Ok) == Decision::Allow && *tool == kept {
+                        assert_eq!(
+                            part.decide(&step.call(), Outcome::Ok),
+                            Decision::Allow,
+                            "{rules}"
+                        );
+                    }
+                }
+            }
+        },
+    );
+}
+
+#[test]
+fn a_budget_is_proved_to_keep_its_total_and_nine_tenths_can_be_spent() {
+    assert_eq!(Budget::within(1, None), None);
+    let path = ArgPath::of(["n".to_owned()]);
+    let measure = Measure::new(&["t"], Window::Day, Some(&path), |_| None);
+    for total in (2..40).chain([1000, 123_456_789]) {
+        let Budget { amount, calls } = Budget::within(total, None).unwrap();
+        let tool = json!({
+            "require": [{ "conditions": [{ "path": "args.n", "op": "gte", "value": 0 }] }],
+            "limits": [
+                { "counter": "amount", "window": "day", "max": amount, "increment_from": "args.n" },
+                { "counter": "calls", "window": "day", "max": calls },
+            ],
+        });
+        let policy =
+            from_value(&json!({ "version": "1", "default": "deny", "tools": { "t": tool } }));
+        let excess = measure.exceeding(&policy, total as f64, &mut Solver::thorough());
+        assert!(matches!(excess, Ok(None)), "{total}");
+        let all = Step::new("t", JsonBuf::from(&json!({ "n": amount as f64 + 0.99 })));
+        assert!(measure.total(&repeated(&policy, &all, Window::Day)) >= 0.9 * total as f64);
+    }
 }

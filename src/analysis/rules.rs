@@ -58,6 +58,12 @@ impl Formula {
         passing.and(Self::fitting(&Draw::all(policy, tool), |_| 0))
     }
 
+    /// The call takes the counter of `draw` down.
+    pub(super) fn refilling(draw: &Draw) -> Self {
+        let negative = |path| Self::amount(path, Range::at_most(-1 - draw.fixed));
+        draw.path.map_or_else(Self::never, negative)
+    }
+
     /// The call fits each of `draws`, where `used` says what is on a counter's slot.
     pub(super) fn fitting(draws: &[Draw], used: impl Fn(usize) -> i128) -> Self {
         Self::all(draws.iter().map(|draw| {

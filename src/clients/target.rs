@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::names;
 use super::permissions::Access;
-use crate::analysis::{Solver, may_be_callable, unlisted_name};
-use crate::model::{Catalog, Client, Effect, Policy, Standing};
+use crate::analysis::{Solver, may_be_callable, reachable, unlisted_name};
+use crate::model::{Catalog, Client, Policy};
 use crate::text::diagnostic::{Diagnostic, Error};
 
 pub struct Target<'a> {
@@ -81,12 +81,13 @@ pub fn spelling(client: Client, name: &str) -> String {
 }
 
 fn access(policy: &Policy, tool: &str, solver: &mut Solver) -> Access {
-    let Standing { hidden, listed } = policy.standing(tool);
-    if hidden.is_some() || (listed.is_none() && policy.default == Effect::Deny) {
+    let Some(reached) = reachable(policy, tool) else {
         return Access::Deny;
-    }
-    let has_conditions = listed.is_some_and(|index| policy.tools[index].entries().next().is_some());
-    if !has_conditions && policy.limits_for(listed).next().is_none() {
+    };
+    let has_conditions = reached
+        .rules
+        .is_some_and(|rules| rules.entries().next().is_some());
+    if !has_conditions && policy.limits_for(reached.index).next().is_none() {
         return Access::Allow;
     }
     if may_be_callable(policy, tool, solver.next_question()) {

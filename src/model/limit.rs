@@ -32,6 +32,11 @@ impl Window {
         }
     }
 
+    /// How many windows of this length one `other` overlaps.
+    pub fn count_in(self, other: Self) -> i128 {
+        (other.millis() / self.millis()).max(1).into()
+    }
+
     /// When the window that holds `at` ends. Windows are fixed and aligned to UTC.
     pub fn end(self, at: Instant) -> Instant {
         Instant(at.0.saturating_add(self.millis() - at.0.rem_euclid(self.millis())))

@@ -279,7 +279,8 @@ impl Policy {
         })
     }
 
-    fn with_counters(&self, mut change: impl FnMut(&mut Counter)) -> Self {
+    /// This policy after a change to the counter of each limit.
+    pub fn with_counters(&self, mut change: impl FnMut(&mut Counter)) -> Self {
         self.with(|rules| {
             let own = rules.tools.iter_mut().flat_map(|tool| &mut tool.limits);
             for limit in own.chain(&mut rules.all_tools) {

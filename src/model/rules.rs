@@ -150,6 +150,15 @@ pub enum RuleId {
 }
 
 impl RuleId {
+    /// The tool whose own rule it is.
+    pub fn owner(self) -> Option<usize> {
+        match self {
+            Self::Entry { tool, .. } => Some(tool),
+            Self::Limit { tool, .. } => tool,
+            Self::Hide(_) | Self::Default => None,
+        }
+    }
+
     /// The same rule in a policy that has each tool at the index that `place` gives.
     pub fn renumbered(mut self, place: impl Fn(usize) -> usize) -> Self {
         if let Self::Entry { tool, .. }

@@ -2,7 +2,7 @@
 
 use super::coverage::{Coverage, Event};
 use super::target::ReplayTarget;
-use crate::analysis::{Formula, Neighbours, Solver, Step, fitting_step, unlisted_name};
+use crate::analysis::{Formula, Slicer, Solver, Step, fitting_step, unlisted_name};
 use crate::load::Loaded;
 use crate::model::{Catalog, ConditionId, Entry, EntryKind, Place, PlacedLimit, RuleId};
 use crate::text::diagnostic::{Diagnostic, Severity};
@@ -91,7 +91,7 @@ pub fn goals(target: ReplayTarget, coverage: &Coverage) -> Vec<Goal> {
         loaded,
         catalog,
         coverage,
-        neighbours: Neighbours::of(policy),
+        slicer: Slicer::new(policy),
         unlisted: unlisted_name(&[policy]),
         solver: Solver::quick(),
         fitting: Solver::quick(),
@@ -156,7 +156,7 @@ struct GoalList<'a> {
     loaded: &'a Loaded,
     catalog: Option<&'a Catalog>,
     coverage: &'a Coverage,
-    neighbours: Neighbours<'a>,
+    slicer: Slicer<'a>,
     unlisted: String,
     solver: Solver,
     /// A budget of its own, so that the catalog does not change which goals there are.
@@ -230,7 +230,7 @@ impl<'a> GoalList<'a> {
             let solution = formula.solve(solver);
             // A redundant limit is no goal, since the other limits may always deny first.
             if let Event::Denied(rule @ RuleId::Limit { .. }) = event
-                && self.neighbours.is_redundant(policy, rule, solver) == Ok(true)
+                && self.slicer.is_redundant(policy, rule, solver) == Ok(true)
             {
                 return;
             }

@@ -10,7 +10,7 @@ use super::mutations::{self, Mutation, Mutations};
 use super::parts::{Part, PartReplay, Parts};
 use super::recorded::Recording;
 use super::target::ReplayTarget;
-use crate::analysis::{Neighbours, Solver, Unknown, Witness, newly_allowed};
+use crate::analysis::{Solver, Unknown, Witness, newly_allowed};
 use crate::engine::{Engine, Screen, screen};
 use crate::load::Loaded;
 use crate::model::{ArgPath, Decision, Effect, Policy, Value};
@@ -55,7 +55,6 @@ type BreaksGuarantee<'a> = &'a (dyn Fn(Changed) -> bool + Sync);
 pub struct Suite<'a> {
     target: ReplayTarget<'a>,
     recording: Recording<'a>,
-    neighbours: Neighbours<'a>,
     parts: Parts,
     items: Items,
 }
@@ -67,7 +66,6 @@ impl<'a> Suite<'a> {
         let recording = Recording::new(policy, files);
         Self {
             target,
-            neighbours: Neighbours::of(policy),
             parts: Parts::new(policy, &recording),
             items: Items::new(policy, &recording),
             recording,
@@ -248,7 +246,7 @@ impl<'a> Suite<'a> {
     fn first_mismatch(&self, mutation: &Mutation, mutant: &Policy) -> Option<Mismatch> {
         let same_tools = mutant.tools.len() == self.target.loaded.policy.tools.len();
         let mut judge = Judge::new(mutant, self.target.catalog);
-        let affected = self.affected_calls(mutation, mutant);
+        let affected = self.affected_calls(mutation);
         for file in self.recording.by_file(&affected) {
             let mut engine = Engine::new(mutant);
             for index in file {
@@ -280,7 +278,7 @@ impl<'a> Suite<'a> {
     }
 
     /// The calls that the mutant may decide differently, with those that share their counters, in order.
-    fn affected_calls(&self, mutation: &Mutation, mutant: &Policy) -> Vec<usize> {
+    fn affected_calls(&self, mutation: &Mutation) -> Vec<usize> {
         let policy = &self.target.loaded.policy;
         let Some(tool) = &mutation.tool else {
             return (0..self.recording.calls.len()).collect();
@@ -289,26 +287,15 @@ impl<'a> Suite<'a> {
         if calls.is_empty() {
             return calls;
         }
-        if policy.all_tools.is_empty() {
-            calls.extend(self.calls_around(tool, policy, &self.neighbours));
-            // The mutant may have other neighbours, since a changed window or scope can join another counter.
-            calls.extend(self.calls_around(tool, mutant, &Neighbours::of(mutant)));
-        } else {
-            calls.extend(&self.recording.screened);
+        let part = policy.standing(tool).listed.map(|tool| self.parts.of(tool));
+        match (part, policy.all_tools.is_empty()) {
+            // An unlisted tool then draws on no counter.
+            (None, true) => {}
+            (Some(Some(part)), true) => calls.extend(&part.calls),
+            _ => calls.extend(&self.recording.screened),
         }
         calls.sort();
         calls.dedup();
-        calls
-    }
-
-    /// The calls to the tools that share counters with `tool`.
-    fn calls_around(&self, tool: &str, policy: &Policy, neighbours: &Neighbours) -> Vec<usize> {
-        let mut calls = Vec::new();
-        if let Some(index) = policy.standing(tool).listed {
-            for neighbour in neighbours.around(index) {
-                calls.extend(self.recording.calls_to(&policy.tools[neighbour].name));
-            }
-        }
         calls
     }
 }

@@ -115,10 +115,10 @@ impl Mutation {
     /// The tool whose own rules it changes.
     pub fn owner(&self) -> Option<usize> {
         match &self.action {
-            Action::SetDefault(_) | Action::DropRule(RuleId::Default | RuleId::Hide(_)) => None,
-            Action::DropRule(RuleId::Entry { tool, .. }) | Action::DropTool(tool) => Some(*tool),
-            Action::DropRule(RuleId::Limit { tool: owner, .. })
-            | Action::SetLimit { owner, .. } => *owner,
+            Action::SetDefault(_) => None,
+            Action::DropRule(rule) => rule.owner(),
+            Action::DropTool(tool) => Some(*tool),
+            Action::SetLimit { owner, .. } => *owner,
             Action::DropCondition(at)
             | Action::SetTest { at, .. }
             | Action::DropItem { at, .. } => Some(at.tool),

@@ -1,14 +1,9 @@
-//! A policy cut into parts, so that a mutant of one tool costs no more in a large policy than in a small one.
-//!
-//! Tools in different parts meet only on the counters of `all_tools`. There they can only use quota up, the same under a
-//! mutant as under the policy, so a mutant differs from the policy exactly if it does so within its part.
-
-use std::collections::BTreeSet;
+//! A policy cut into groups of tools, each with its calls. A mutant of one tool is judged in its group's slice.
 
 use super::recorded::Recording;
-use crate::analysis::{Neighbours, unlisted_name};
+use crate::analysis::{Slicer, unlisted_name};
 use crate::engine::Engine;
-use crate::model::{Catalog, Decision, Policy, RuleId, Rules, Scope, Window};
+use crate::model::{Catalog, Decision, Policy, RuleId, Scope, Window};
 use crate::trace::{Judge, Mismatch};
 
 pub struct Part {
@@ -17,7 +12,7 @@ pub struct Part {
     /// Their indexes in the whole policy, in order.
     pub tools: Vec<usize>,
     /// The calls to them, in order.
-    calls: Vec<usize>,
+    pub calls: Vec<usize>,
 }
 
 impl Part {
@@ -47,44 +42,34 @@ impl Parts {
     /// There are none if a tool can use a counter of `all_tools` in its own way, or has the name that a witness in another
     /// part would give to an unlisted tool.
     pub fn new(policy: &Policy, recording: &Recording) -> Self {
-        let shared = BTreeSet::from_iter(policy.all_tools.iter().map(|limit| &limit.counter.name));
-        let mut own = policy.tools.iter().flat_map(|tool| &tool.limits);
-        if own.any(|limit| shared.contains(&limit.counter.name))
-            || policy.mentions(&unlisted_name(&[]))
-        {
-            return Self::default();
-        }
         // Counters of one name stay together, since a changed window or scope can join them.
-        let joined = policy.with(|rules| {
-            for limit in rules.tools.iter_mut().flat_map(|tool| &mut tool.limits) {
-                limit.counter.window = Window::Day;
-                limit.counter.scope = Scope::Global;
-            }
+        let joined = policy.with_counters(|counter| {
+            counter.window = Window::Day;
+            counter.scope = Scope::Global;
         });
-        let neighbours = Neighbours::of(&joined);
+        let (by_name, slicer) = (Slicer::new(&joined), Slicer::new(policy));
+        let has_clash = policy.mentions(&unlisted_name(&[]));
         let mut parts = Vec::new();
         let mut part_of = vec![None; policy.tools.len()];
         for first in 0..policy.tools.len() {
             if part_of[first].is_some() {
                 continue;
             }
-            let tools = Vec::from_iter(neighbours.around(first));
-            let mut rules = Rules {
-                default: policy.default,
-                hide: policy.hide.clone(),
-                all_tools: policy.all_tools.clone(),
-                tools: Vec::new(),
+            let Some(tools) = by_name.group(first).filter(|_| !has_clash) else {
+                return Self::default();
             };
+            let mut rules = slicer.cut(policy, &tools);
+            // A trace may name an item of `hide` by its place.
+            rules.hide.clone_from(&policy.hide);
             let mut calls = Vec::new();
             for tool in &tools {
                 part_of[*tool] = Some(parts.len());
-                rules.tools.push(policy.tools[*tool].clone());
                 calls.extend(recording.calls_to(&policy.tools[*tool].name));
             }
             calls.sort();
             parts.push(Part {
                 policy: Policy::new(rules),
-                tools,
+                tools: Vec::from_iter(tools),
                 calls,
             });
         }

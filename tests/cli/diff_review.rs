@@ -159,11 +159,12 @@ fn a_limit_is_told_as_what_one_grant_can_do() {
     let budget = |window| {
         let limit =
             json!({ "counter": "c", "max": 50, "window": window, "increment_from": "args.n" });
-        json!({ "t": { "require": when("n", "gte", json!(0)), "limits": [limit] } })
+        json!({ "t": { "require": when("n", "gte", json!(1)), "limits": [limit] } })
     };
+    // Each call can hide a fraction.
     says_in_every_format(
         &pair(budget("day"), budget("hour")),
-        &["50 a day becomes 1,200 a day"],
+        &["100 a day becomes 2,400 a day"],
     );
 }
 

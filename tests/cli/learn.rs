@@ -331,6 +331,29 @@ fn short_traffic_gets_a_daily_budget() {
 }
 
 #[test]
+fn a_budget_of_small_amounts_is_not_overrun_by_fractions() {
+    let lines = calls(
+        "create_refund",
+        |n| json!({ "amount": 1.5 + (n % 5) as f64 }),
+    );
+    let learnt_budget = |kind: &str| {
+        let dir = Dir::new();
+        let schema = json!({ "properties": { "amount": { "type": kind } } });
+        dir.json(
+            "tools.json",
+            &json!([{ "name": "create_refund", "inputSchema": schema }]),
+        );
+        learn(&dir, &lines);
+        assert_lints_clean(&dir);
+        expect(&dir, "allow", &lines);
+        rules(&dir, "create_refund")["limits"][1]["max"].as_i64()
+    };
+    // Twice the 9 calls of the busiest minute, at 10 each.
+    assert_eq!(learnt_budget("number"), Some(180));
+    assert!(learnt_budget("integer") < Some(90));
+}
+
+#[test]
 fn the_default_of_an_optional_argument_is_no_hole() {
     let properties = json!({
         "branch": { "type": "string", "default": "master" },

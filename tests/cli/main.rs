@@ -36,4 +36,5 @@ mod remote;
 mod replay;
 mod show;
 mod support;
+mod totals;
 mod verdict;

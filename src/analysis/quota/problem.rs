@@ -262,16 +262,13 @@ impl<'a> Problem<'a> {
         let mut found = Vec::new();
         for index in self.lenient_users(slot) {
             let caller = &self.callers[*index];
-            if let Some(Draw {
-                path: Some(path),
-                fixed,
-                ..
-            }) = caller.lenient_on(slot)
+            if let Some(draw) = caller.lenient_on(slot).filter(|draw| draw.path.is_some())
+                && caller
+                    .formula
+                    .and(Formula::refilling(draw))
+                    .is_possible(solver)?
             {
-                let negative = Formula::amount(path, Range::at_most(-1 - fixed));
-                if caller.formula.and(negative).is_possible(solver)? {
-                    found.push(*index);
-                }
+                found.push(*index);
             }
         }
         Ok(Rc::clone(

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use crate::analysis::witness::Step;
-use crate::model::{ArgPath, Window};
-use crate::text::json::Json;
+use crate::model::{ArgPath, CatalogTool, Window};
+use crate::text::json::{Json, JsonBuf};
 
 pub struct Measure<'a> {
     pub tools: Vec<Counted<'a>>,
@@ -19,7 +19,22 @@ pub struct Counted<'a> {
     pub default: Option<f64>,
 }
 
-impl Measure<'_> {
+impl<'a> Measure<'a> {
+    /// `tools` together, each with the default that `entry_of` finds in its schema.
+    pub fn new<'c>(
+        tools: &[&'a str],
+        window: Window,
+        of: Option<&'a ArgPath>,
+        entry_of: impl Fn(&str) -> Option<&'c CatalogTool>,
+    ) -> Self {
+        let counted = |name: &&'a str| Counted {
+            name,
+            default: of.and_then(|path| highest_default(entry_of(name)?, path)),
+        };
+        let tools = tools.iter().map(counted).collect();
+        Self { tools, window, of }
+    }
+
     /// A number, or a number in quotes.
     pub fn amount(value: Json) -> Option<f64> {
         let Some(text) = value.as_str() else {
@@ -62,4 +77,17 @@ impl Measure<'_> {
             .filter(|_| highest < 1e14)
             .unwrap_or(highest)
     }
+}
+
+/// Each branch of a schema may have a default of its own, and so may an object around the amount.
+fn highest_default(entry: &CatalogTool, path: &ArgPath) -> Option<f64> {
+    let mut amounts = Vec::new();
+    for depth in 1..=path.keys().len() {
+        let (outer, inner) = path.keys().split_at(depth);
+        for form in entry.property(outer).iter().flat_map(|own| &own.forms) {
+            let default = JsonBuf::from(&form["default"]);
+            amounts.extend(default.view().path(inner).and_then(Measure::amount));
+        }
+    }
+    amounts.into_iter().reduce(f64::max)
 }

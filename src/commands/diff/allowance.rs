@@ -1,14 +1,11 @@
 //! What the limits let one grant do, before and after, in one unit.
 
-use std::cell::OnceCell;
 use std::cmp::Ordering;
 use std::collections::BTreeSet;
 use std::fmt::{self, Display};
 
-use foldhash::HashMap;
-
-use crate::analysis::{Counted, Measure, Solver};
-use crate::model::{ArgPath, Counter, Effect, Keyword, Limit, Policy, Rules, Tool, Window};
+use crate::analysis::{Measure, Slicer, Solver, reachable};
+use crate::model::{ArgPath, Catalog, Effect, Keyword, Limit, Policy, Window};
 use crate::text::words::{grouped, quote};
 
 /// More tools than this on a counter get no joint figure.
@@ -42,7 +39,7 @@ impl Display for Allowance {
             None => "no limit".to_owned(),
         };
         match &self.of {
-            Some(path) => write!(f, "One grant's budget of {}", quote(&path.to_string()))?,
+            Some(path) => write!(f, "One grant's total of {}", quote(&path.to_string()))?,
             None if self.tools > 1 => {
                 write!(f, "One grant's calls to {} tools together", self.tools)?;
             }
@@ -60,174 +57,112 @@ impl Display for Allowance {
     }
 }
 
-/// A policy, and which of its tools count on each counter.
-pub struct Counters<'a> {
-    pub policy: &'a Policy,
-    users: OnceCell<HashMap<&'a Counter, Vec<&'a Tool>>>,
+/// The two versions of a policy, ready to be measured.
+pub struct Allowances<'a> {
+    pub old: Slicer<'a>,
+    pub new: Slicer<'a>,
+    catalog: Option<&'a Catalog>,
+    /// A budget of its own, so that no verdict depends on it.
+    solver: Solver,
 }
 
-impl<'a> Counters<'a> {
-    pub fn new(policy: &'a Policy) -> Self {
+impl<'a> Allowances<'a> {
+    pub fn new(old: &'a Policy, new: &'a Policy, catalog: Option<&'a Catalog>) -> Self {
         Self {
-            policy,
-            users: OnceCell::new(),
+            old: Slicer::new(old),
+            new: Slicer::new(new),
+            catalog,
+            solver: Solver::quick(),
         }
     }
 
-    /// The counters that a call to `tool` draws on.
-    pub fn of(&self, tool: &str) -> BTreeSet<&'a Counter> {
-        self.limits(tool).map(|limit| &limit.counter).collect()
+    /// The limits that a call to `tool` meets in either version.
+    pub fn limits(&self, tool: &str) -> Vec<&'a Limit> {
+        let of = |policy: &'a Policy| policy.limits_for(policy.standing(tool).listed);
+        let placed = of(self.old.policy).chain(of(self.new.policy));
+        placed.map(|placed| placed.limit).collect()
     }
 
-    /// The tools that have a limit on `counter`.
-    pub fn users(&self, counter: &'a Counter) -> &[&'a Tool] {
-        let users = self.users.get_or_init(|| {
-            let mut users = HashMap::<_, Vec<_>>::default();
-            for tool in &self.policy.tools {
-                for limit in &tool.limits {
-                    users.entry(&limit.counter).or_default().push(tool);
-                }
+    /// The calls and each budgeted amount of `tool`, in the longest window in which they move as `trend` says.
+    pub fn of(&mut self, tool: &str, trend: Ordering) -> Vec<Allowance> {
+        let moved = |all: &[Allowance]| all.iter().find(|one| one.trend() == trend).cloned();
+        let own = self.by_window(&[tool], None, trend);
+        let mut told = Vec::from_iter(moved(&own));
+        let limits = self.limits(tool).into_iter();
+        for path in BTreeSet::from_iter(limits.filter_map(|limit| limit.cost.path())) {
+            told.extend(moved(&self.by_window(&[tool], Some(path), trend)));
+        }
+        if !told.is_empty() {
+            return told;
+        }
+        // The change then lies in who shares a counter: other grants, or other tools.
+        let sharers = self.sharers(tool);
+        let calls = match sharers.len() {
+            0 | 1 => own,
+            2..=MOST_SHARERS => self.by_window(&sharers, None, trend),
+            _ => Vec::new(),
+        };
+        let is_kept = |one: &Allowance| one.before.is_some() && one.before == one.after;
+        Vec::from_iter(moved(&calls).or_else(|| calls.into_iter().find(is_kept)))
+    }
+
+    /// The tools that have a limit on a counter of `tool` in either policy, and that both let be called.
+    fn sharers(&self, tool: &str) -> Vec<&'a str> {
+        let mut names = BTreeSet::new();
+        for slicer in [&self.old, &self.new] {
+            let policy = slicer.policy;
+            for placed in policy.limits_for(policy.standing(tool).listed) {
+                let users = slicer
+                    .users(&placed.limit.counter)
+                    .iter()
+                    .take(MOST_SHARERS + 1);
+                names.extend(users.map(|user| policy.tools[*user].name.as_str()));
             }
-            users
-        });
-        users.get(counter).map_or(&[], Vec::as_slice)
-    }
-
-    fn limits(&self, tool: &str) -> impl Iterator<Item = &'a Limit> + use<'a> {
-        let placed = self.policy.limits_for(self.policy.standing(tool).listed);
-        placed.map(|placed| placed.limit)
-    }
-
-    /// The part of the policy that bears on how often `names` can be called, so that the size of the rest costs nothing.
-    fn around(&self, names: &[&str]) -> Policy {
-        let mut tools = Vec::new();
-        let counters: BTreeSet<_> = names.iter().flat_map(|name| self.of(name)).collect();
-        for counter in counters {
-            tools.extend_from_slice(self.users(counter));
         }
-        // Another tool can only take room away, unless a negative amount gives some back.
-        tools.retain(|other| other.limits.iter().any(|limit| limit.cost.path().is_some()));
-        for name in names {
-            let own = self.policy.standing(name).listed;
-            tools.extend(own.map(|index| &self.policy.tools[index]));
-        }
-        tools.sort_by_key(|tool| &tool.name);
-        tools.dedup_by_key(|tool| &tool.name);
-        Policy::new(Rules {
-            default: Effect::Allow,
-            hide: Vec::new(),
-            all_tools: self.policy.all_tools.clone(),
-            tools: tools.into_iter().cloned().collect(),
-        })
-    }
-
-    fn is_open(&self, tool: &str) -> bool {
-        let standing = self.policy.standing(tool);
-        standing.hidden.is_none()
-            && (standing.listed.is_some() || self.policy.default == Effect::Allow)
-    }
-
-    /// What the limits on `path` let their counters reach in `window`.
-    fn budget(&self, tool: &str, path: &ArgPath, window: Window) -> Option<u128> {
-        let on_path = |limit: &&Limit| limit.cost.path() == Some(path);
-        let reach = |limit: &Limit| {
-            let windows = (window.millis() / limit.counter.window.millis()).max(1);
-            u128::from(limit.max.max(0).unsigned_abs()) * u128::from(windows.unsigned_abs())
-        };
-        self.limits(tool).filter(on_path).map(reach).min()
-    }
-}
-
-/// The calls and each budget of `tool`, in the longest window in which they move as `trend` says.
-pub fn allowances<'a>(
-    old: &Counters<'a>,
-    new: &Counters<'a>,
-    tool: &str,
-    trend: Ordering,
-    solver: &mut Solver,
-) -> Vec<Allowance> {
-    let own = calls(old, new, &[tool], trend, solver);
-    let mut told = Vec::from_iter(own.iter().find(|one| one.trend() == trend).cloned());
-    let limits = old.limits(tool).chain(new.limits(tool));
-    let paths: BTreeSet<&ArgPath> = limits.filter_map(|limit| limit.cost.path()).collect();
-    for path in paths {
-        let mut budgets = longest_first().map(|window| Allowance {
-            of: Some(path.clone()),
-            tools: 1,
-            window,
-            before: old.budget(tool, path, window),
-            after: new.budget(tool, path, window),
+        let policies = [self.old.policy, self.new.policy];
+        names.retain(|name| {
+            policies
+                .iter()
+                .all(|policy| reachable(policy, name).is_some())
         });
-        told.extend(budgets.find(|one| one.trend() == trend));
+        names.into_iter().collect()
     }
-    if !told.is_empty() {
-        return told;
-    }
-    // The change then lies in who shares a counter: other grants, or other tools.
-    let sharers = sharers(old, new, tool);
-    let is_kept = |one: &Allowance| one.before.is_some() && one.before == one.after;
-    if sharers.len() <= 1 {
-        told.extend(own.into_iter().find(is_kept));
-    } else if sharers.len() <= MOST_SHARERS {
-        let together = calls(old, new, &sharers, trend, solver);
-        let moved = together.iter().find(|one| one.trend() == trend).cloned();
-        told.extend(moved.or_else(|| together.into_iter().find(is_kept)));
-    }
-    told
-}
 
-fn longest_first() -> impl Iterator<Item = Window> {
-    Window::ALL.iter().rev().map(|(_, window)| *window)
-}
-
-/// The tools that have a limit on a counter of `tool` in either policy, and that both let be called.
-fn sharers<'a>(old: &Counters<'a>, new: &Counters<'a>, tool: &str) -> Vec<&'a str> {
-    let mut names = BTreeSet::new();
-    for side in [old, new] {
-        for counter in side.of(tool) {
-            let users = side.users(counter).iter().take(MOST_SHARERS + 1);
-            names.extend(users.map(|user| user.name.as_str()));
-        }
-    }
-    names.retain(|name| old.is_open(name) && new.is_open(name));
-    names.into_iter().collect()
-}
-
-/// The calls to `tools` together, by window, up to the first in which they move as `trend` says.
-fn calls(
-    old: &Counters,
-    new: &Counters,
-    tools: &[&str],
-    trend: Ordering,
-    solver: &mut Solver,
-) -> Vec<Allowance> {
-    let (before, after) = (old.around(tools), new.around(tools));
-    let mut calls = Vec::new();
-    for window in longest_first() {
-        let counted = tools.iter().map(|name| Counted {
-            name,
-            default: None,
+    /// What `tools` reach together, from the longest window to the first in which that moves as `trend` says.
+    fn by_window(
+        &mut self,
+        tools: &[&str],
+        of: Option<&ArgPath>,
+        trend: Ordering,
+    ) -> Vec<Allowance> {
+        // The figures are about limits, so each tool counts as callable. An unlisted one then stands for `all_tools`.
+        let slices = [&self.old, &self.new].map(|slicer| {
+            let mut slice = slicer.slice(tools);
+            slice.default = Effect::Allow;
+            slice.hide.clear();
+            Policy::new(slice)
         });
-        let measure = Measure {
-            tools: counted.collect(),
-            window,
-            of: None,
-        };
-        // A figure that is not known is not told.
-        if let (Ok(before), Ok(after)) =
-            (measure.most(&before, solver), measure.most(&after, solver))
-        {
-            calls.push(Allowance {
-                of: None,
+        let mut all = Vec::new();
+        for &(_, window) in Window::ALL.iter().rev() {
+            let measure = Measure::new(tools, window, of, |name| self.catalog?.get(name));
+            let figures = slices
+                .each_ref()
+                .map(|slice| measure.most(slice, &mut self.solver));
+            // A figure that is not known is not told.
+            let [Ok(before), Ok(after)] = figures else {
+                continue;
+            };
+            all.push(Allowance {
+                of: of.cloned(),
                 tools: tools.len(),
                 window,
-                before: before.map(|most| most as u128),
-                after: after.map(|most| most as u128),
+                before: before.map(|most| most.ceil() as u128),
+                after: after.map(|most| most.ceil() as u128),
             });
-            if calls.last().is_some_and(|last| last.trend() == trend) {
+            if all.last().is_some_and(|last| last.trend() == trend) {
                 break;
             }
         }
+        all
     }
-    calls
 }

@@ -8,13 +8,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
 
-use super::allowance::{Counters, allowances};
+use super::allowance::Allowances;
 use super::change::{Change, Direction};
 use super::edits::{self, Edit, Rewrite, Section};
-use crate::analysis::{Solver, Subject, unlisted_name};
-use crate::model::{Counter, Policy};
+use crate::analysis::{Subject, unlisted_name};
+use crate::model::{Catalog, Counter, Policy};
 
-pub fn explain(changes: &mut [Change], old: &Policy, new: &Policy) {
+pub fn explain(changes: &mut [Change], old: &Policy, new: &Policy, catalog: Option<&Catalog>) {
     let unlisted = unlisted_name(&[old, new]);
     let mut by_subject = BTreeMap::<Subject, Vec<&mut Change>>::new();
     let mut told = BTreeSet::new();
@@ -27,11 +27,9 @@ pub fn explain(changes: &mut [Change], old: &Policy, new: &Policy) {
         }
     }
     let mut limits = LimitTeller {
-        old: Counters::new(old),
-        new: Counters::new(new),
+        allowances: Allowances::new(old, new, catalog),
         told,
         seen: BTreeSet::new(),
-        solver: Solver::quick(),
     };
     for (subject, mut changes) in by_subject {
         let (tool, rewrites) = match &subject {
@@ -89,14 +87,11 @@ fn is_untouched(old: &Policy, new: &Policy, tool: &str) -> bool {
 }
 
 struct LimitTeller<'a> {
-    old: Counters<'a>,
-    new: Counters<'a>,
+    allowances: Allowances<'a>,
     /// The tools whose edits a change in that direction shows already.
     told: BTreeSet<(Direction, String)>,
     /// The counters whose tools have all been looked at.
     seen: BTreeSet<(Direction, &'a Counter)>,
-    /// A budget of its own, so that no verdict depends on it.
-    solver: Solver,
 }
 
 impl LimitTeller<'_> {
@@ -111,7 +106,7 @@ impl LimitTeller<'_> {
             } else {
                 Ordering::Less
             };
-            change.allowances = allowances(&self.old, &self.new, tool, trend, &mut self.solver);
+            change.allowances = self.allowances.of(tool, trend);
         }
         if change.lacks_quota() || is_open_question {
             let others = self.edits_of_others(change, tool);
@@ -121,16 +116,15 @@ impl LimitTeller<'_> {
 
     /// A shared counter has one witness, whichever of its tools were edited.
     fn edits_of_others(&mut self, change: &Change, tool: &str) -> Vec<Edit> {
-        let (old, new) = (self.old.policy, self.new.policy);
+        let slicers = [&self.allowances.old, &self.allowances.new];
+        let [old, new] = slicers.map(|slicer| slicer.policy);
         let mut names = BTreeSet::new();
-        for counter in &self.old.of(tool) | &self.new.of(tool) {
-            if self.seen.insert((change.direction, counter)) {
-                let users = self
-                    .old
-                    .users(counter)
-                    .iter()
-                    .chain(self.new.users(counter));
-                names.extend(users.map(|one| one.name.as_str()));
+        for limit in self.allowances.limits(tool) {
+            if self.seen.insert((change.direction, &limit.counter)) {
+                for slicer in slicers {
+                    let users = slicer.users(&limit.counter).iter();
+                    names.extend(users.map(|user| slicer.policy.tools[*user].name.as_str()));
+                }
             }
         }
         // An old limit on all tools may stop every sequence before it reaches a tool's own, which then has no witness.

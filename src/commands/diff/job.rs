@@ -158,10 +158,14 @@ impl Job {
             if let Some(impact) = impact {
                 comparison.add_impact(impact);
             }
+            let setting = self
+                .workspace
+                .setting(&pair.path, self.catalog.as_deref())?;
             explain(
                 &mut comparison.changes,
                 policy_or(pair.old.loaded(), &nothing),
                 policy_or(pair.new.as_ref(), &nothing),
+                setting.classifier().catalog,
             );
         }
 

@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 
-use super::reach::{Access, Most, Reach, Reaches, Total};
+use super::reach::{Access, Most, Reach, Total};
 use super::usage::{Calls, Usage};
 use super::wording;
-use crate::analysis::unlisted_name;
+use crate::analysis::{Slicer, unlisted_name};
 use crate::model::{ArgPath, Effect, PlacedEntry, PlacedLimit, Policy, RuleId, Value};
 use crate::risk::{Category, Classifier};
 use crate::text::words::{count, list};
@@ -77,7 +77,7 @@ pub fn survey(
         policy,
         classifier,
         usage,
-        reaches: Reaches::new(policy),
+        slicer: Slicer::new(policy),
         sharers: sharers(policy),
     };
     let mut tools = work::each(&Vec::from_iter(names), |name| rows.row(name));
@@ -109,7 +109,7 @@ struct Rows<'a> {
     policy: &'a Policy,
     classifier: Classifier<'a>,
     usage: Option<&'a Usage<'a>>,
-    reaches: Reaches<'a>,
+    slicer: Slicer<'a>,
     sharers: HashMap<usize, BTreeSet<Option<&'a str>>>,
 }
 
@@ -119,7 +119,7 @@ impl Rows<'_> {
             access,
             calls,
             totals,
-        } = self.reaches.of(name, self.classifier.entry(name));
+        } = Reach::of(&self.slicer, name, self.classifier.entry(name));
         let mut unused_values = Vec::new();
         if let (Some(usage), Some(tool)) = (self.usage, self.policy.standing(name).listed)
             && access.is_callable()

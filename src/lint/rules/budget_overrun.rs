@@ -1,13 +1,9 @@
 use super::prelude::*;
-use crate::analysis::Step;
-use crate::engine::Engine;
+use crate::analysis::{Budget, has_fractions, most_repeats, repeated};
 use crate::lint::holes::Hole;
-use crate::model::{
-    ArgPath, Call, Instant, Keyword, Limit, LimitKey, Outcome, PlacedLimit, Policy, Value,
-};
-use crate::risk::Wording;
+use crate::model::{ArgPath, Keyword, Limit, LimitKey, PlacedLimit, Value};
 use crate::schema::Property;
-use crate::text::json::Kind;
+use crate::text::json::Build;
 use crate::text::words::{count, grouped};
 
 pub const RULE: Rule = Rule {
@@ -34,11 +30,6 @@ pub const RULE: Rule = Rule {
     ..Rule::PLAIN
 };
 
-/// A budget may be exceeded by one part in this many. So an amount of this size or more does no harm.
-const PARTS: i64 = 10;
-/// A line for each minute of a day.
-const MOST_LINES: usize = 1440;
-
 fn check(facts: &Facts) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
     // A limit that could not be read may be the one that holds.
@@ -57,18 +48,27 @@ fn overrun(facts: &Facts, tool: &ToolFacts, placed: &PlacedLimit) -> Option<Hole
     let limit = placed.limit;
     let path = limit.cost.path()?;
     let property = tool.entry.and_then(|entry| entry.property(path.keys()));
-    if !has_fractions(tool, path, property.as_ref(), limit) || has_few_calls(facts, tool, limit) {
+    if !has_fractions(tool.name, tool.entry, path, &limit.counter.name) {
         return None;
     }
+    let window = limit.counter.window;
+    let spent = |calls: f64, amount: f64| (calls * amount).floor() as i64;
+    let is_tolerable = |total: i64| total.saturating_sub(limit.max) <= limit.max / Budget::PARTS;
     for amount in amounts(tool, path, property.as_ref()) {
+        // With no other amount, a call costs least. If even that stays within bounds, the solver need not be asked.
+        let bare = path.set_in(Value::object(Vec::new()), Value::number(amount));
+        let most = most_repeats(facts.policy, tool.name, bare.to_json().view(), window);
+        if most.is_some_and(|calls| is_tolerable(spent(calls as f64, amount))) {
+            continue;
+        }
         let is_amount =
             Formula::number(path).and(Formula::test(path, Test::Eq(Value::number(amount))));
         let allowed = facts.allowed(tool, &is_amount).unwrap_or_default();
         let [call] = allowed.as_slice() else { continue };
-        let witness = repeated(facts.policy, call, limit.counter.window.end(Instant(0)));
+        let witness = repeated(facts.policy, call, window);
         let calls: u64 = witness.iter().map(|step| step.repeat).sum();
-        let total = (calls as f64 * amount).floor() as i64;
-        if total.saturating_sub(limit.max) <= limit.max / PARTS {
+        let total = spent(calls as f64, amount);
+        if is_tolerable(total) {
             continue;
         }
         return Some(Hole {
@@ -95,38 +95,6 @@ fn overrun(facts: &Facts, tool: &ToolFacts, placed: &PlacedLimit) -> Option<Hole
         });
     }
     None
-}
-
-fn has_fractions(
-    tool: &ToolFacts,
-    path: &ArgPath,
-    property: Option<&Property>,
-    limit: &Limit,
-) -> bool {
-    let worded =
-        Wording::new(tool.name, tool.entry, path.keys()).has_fractions(&limit.counter.name);
-    let Some(property) = property else {
-        return worded == Some(true);
-    };
-    if !property.may_be(Kind::Number) || property.is_integer() {
-        return false;
-    }
-    // Many servers write `number` for a count, so the words can overrule it.
-    match property.number("multipleOf") {
-        Some(step) => step.fract() != 0.0,
-        None => worded != Some(false),
-    }
-}
-
-/// Whether one limit on the number of calls plainly holds the excess down.
-fn has_few_calls(facts: &Facts, tool: &ToolFacts, budget: &Limit) -> bool {
-    facts
-        .policy
-        .limits_for(tool.index)
-        .any(|PlacedLimit { limit, .. }| {
-            let windows = (budget.counter.window.millis() / limit.counter.window.millis()).max(1);
-            limit.cost.path().is_none() && limit.max.saturating_mul(windows) <= budget.max / PARTS
-        })
 }
 
 /// Amounts that fit the schema and lose much to the cut, the smallest cost first.
@@ -159,9 +127,9 @@ fn amounts(tool: &ToolFacts, path: &ArgPath, property: Option<&Property>) -> Vec
         let amount = ((whole as f64 / step - 1e-9).ceil() - 1.0) * step;
         (amount * 1e6).round() / 1e6
     };
-    let mut amounts: Vec<f64> = (2..=PARTS).map(below).chain(named).collect();
+    let mut amounts: Vec<f64> = (2..=Budget::PARTS).map(below).chain(named).collect();
     amounts.retain(|amount| {
-        (1.0..PARTS as f64).contains(amount)
+        (1.0..Budget::PARTS as f64).contains(amount)
             && keyword("minimum").is_none_or(|least| *amount >= least)
             && keyword("exclusiveMinimum").is_none_or(|bound| *amount > bound)
             && keyword("maximum").is_none_or(|most| *amount <= most)
@@ -177,42 +145,9 @@ fn amounts(tool: &ToolFacts, path: &ArgPath, property: Option<&Property>) -> Vec
     amounts
 }
 
-/// As many copies of `call` as the evaluator allows before `end`, waiting whenever a limit is full.
-fn repeated(policy: &Policy, call: &Step, end: Instant) -> Vec<Step> {
-    let mut engine = Engine::new(policy);
-    let mut steps = Vec::new();
-    let mut at = Instant(0);
-    while at < end && steps.len() < MOST_LINES {
-        let mut step = Step {
-            at,
-            repeat: 0,
-            ..call.clone()
-        };
-        let (mut allowed, mut denial) = (0, None);
-        engine.play(
-            &step.call(),
-            Call::MAX_REPEAT,
-            Outcome::Ok,
-            |decision, calls| match decision.denial() {
-                None => allowed += calls,
-                denied => denial = denied,
-            },
-        );
-        if allowed > 0 {
-            step.repeat = allowed;
-            steps.push(step);
-        }
-        if let Some(denial) = denial {
-            let full = policy.limit(denial.rule);
-            at = full.map_or(end, |full| full.counter.window.end(at));
-        }
-    }
-    steps
-}
-
 /// Not a fix, since only the author knows how many calls are needed.
 fn advice(budget: &Limit) -> String {
-    let most_calls = budget.max / PARTS;
+    let most_calls = budget.max / Budget::PARTS;
     if most_calls == 0 {
         return "Allow only whole amounts, with `in`.".to_owned();
     }
@@ -225,7 +160,8 @@ fn advice(budget: &Limit) -> String {
         limit["scope"] = json!(budget.counter.scope.name());
     }
     format!(
-        "To hold the excess to a tenth, add `{}` to each tool that draws on the budget, or require an amount of {PARTS} or more.",
-        snippet("limits", &json!([limit]))
+        "To hold the excess to a tenth, add `{}` to each tool that draws on the budget, or require an amount of {} or more.",
+        snippet("limits", &json!([limit])),
+        Budget::PARTS
     )
 }

@@ -1,5 +1,5 @@
 use super::prelude::*;
-use crate::analysis::Neighbours;
+use crate::analysis::Slicer;
 use crate::model::Rules;
 
 pub const RULE: Rule = Rule {
@@ -36,7 +36,7 @@ fn check(facts: &Facts) -> Vec<Diagnostic> {
         return Vec::new();
     }
     let policy = facts.policy;
-    let neighbours = Neighbours::of(policy);
+    let slicer = Slicer::new(policy);
     let mut candidates = Vec::new();
     for tool in facts.ruled() {
         candidates.extend(suspects(facts, tool));
@@ -49,7 +49,7 @@ fn check(facts: &Facts) -> Vec<Diagnostic> {
     let mut remaining = Rules::clone(policy);
     let mut findings = Vec::new();
     for rule in candidates.into_iter().rev() {
-        if facts.ask(|solver| neighbours.is_redundant(&remaining, rule, solver)) == Some(true) {
+        if facts.ask(|solver| slicer.is_redundant(&remaining, rule, solver)) == Some(true) {
             remaining.remove(rule);
             let what = policy.limit(rule).map_or("an entry".to_owned(), |limit| {
                 format!("the limit of {limit}")

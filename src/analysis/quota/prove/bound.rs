@@ -78,14 +78,14 @@ pub fn most_gain<'a>(
             // A refill does no harm only where the strict counter sees it too.
             Vec::new()
         };
-        let windows = (target.counter.window.millis() / counter.window.millis()).max(1);
+        let windows = counter.window.count_in(target.counter.window);
         let final_draw = finisher.and_then(|finisher| finisher.draw_on(slot));
         let final_max = final_draw.and_then(|draw| draw.room.most());
         for Sharers { shares, room } in groups {
             if let Some(max) = room.most() {
                 caps.push(Cap {
                     shares,
-                    windows: windows.into(),
+                    windows,
                     max,
                     final_max: final_max.map_or(max, |own| own.min(max)),
                 });

@@ -65,7 +65,8 @@ impl<'a> Draft<'a> {
         }
         let category = self.classifier.classify(self.name).category;
         let length = self.traffic.longest_trace;
-        let limits = limits::of_tool(self.name, category, self.used, &budgeted, length);
+        let entry = self.classifier.entry(self.name);
+        let limits = limits::of_tool(self.name, entry, category, self.used, &budgeted, length);
         if limits.is_empty() {
             self.note("no limit: too few calls".to_owned());
         }

@@ -4,7 +4,8 @@ use serde_json::{Value, json};
 
 use super::tally::ENOUGH_CALLS;
 use super::traffic::ToolUse;
-use crate::model::{ArgPath, Keyword, Window};
+use crate::analysis::{Budget, has_fractions};
+use crate::model::{ArgPath, CatalogTool, Keyword, Window};
 use crate::risk::{Category, recommend};
 use crate::text::words::{count, grouped, quote};
 
@@ -34,6 +35,7 @@ fn daily_headroom(longest_trace: i64) -> i64 {
 /// `budgeted` are the keys of the amounts that are held to 1 or more.
 pub fn of_tool(
     name: &str,
+    entry: Option<&CatalogTool>,
     category: Category,
     tool: &ToolUse,
     budgeted: &[&Vec<String>],
@@ -79,27 +81,39 @@ pub fn of_tool(
                 )
             }
         };
+        let peak_calls = tool.peaks.most(each);
+        let most_calls = peak_calls.saturating_mul(headroom);
         for keys in budgeted {
             let Some(totals) = tool.amounts.get(*keys) else {
                 continue;
             };
-            let path = ArgPath::of(keys.to_vec()).to_string();
+            let path = ArgPath::of(keys.to_vec());
             let suffix = if each == window { "" } else { "_per_day" };
+            let counter = format!("{name}:{path}{suffix}");
             let peak = totals.most(each);
-            let max = peak.saturating_mul(headroom);
+            let (mut max, mut basis) = (peak.saturating_mul(headroom), basis(peak));
+            if has_fractions(name, entry, &path, &counter)
+                && let Some(budget) = Budget::with_room_for(max, most_calls)
+                && budget.amount > max
+            {
+                max = budget.amount;
+                basis += &format!(
+                    "; raised to {} a call, so that fractions add at most a tenth",
+                    Budget::PARTS
+                );
+            }
+            let path = path.to_string();
             limits.push(LearntLimit {
-                note: format!("{} of {} {}, {}", grouped(max), quote(&path), each.each(), basis(peak)),
-                json: json!({ "counter": format!("{name}:{path}{suffix}"), "window": each.name(), "max": max, "increment_from": path }),
+                note: format!("{} of {} {}, {basis}", grouped(max), quote(&path), each.each()),
+                json: json!({ "counter": counter, "window": each.name(), "max": max, "increment_from": path }),
             });
         }
         // A budget drops fractions, so only a limit on calls bounds what they add up to.
         if !budgeted.is_empty() && each != Window::Minute {
-            let peak = tool.peaks.most(each);
-            let max = peak.saturating_mul(headroom);
-            let is_loose =
-                recommend::most_a_day(category).is_some_and(|most| (peak..max).contains(&most));
+            let is_loose = recommend::most_a_day(category)
+                .is_some_and(|most| (peak_calls..most_calls).contains(&most));
             if each != Window::Day || !is_loose {
-                limits.push(calls(each, max, &basis(peak)));
+                limits.push(calls(each, most_calls, &basis(peak_calls)));
                 has_daily_calls |= each == Window::Day;
             }
         }
