@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use serde_json::Value;
+
 use super::json_file::JsonFile;
 use super::names::{is_glob, sanitise};
 use super::permissions::{Access, Mode, Permissions, Rule, Tools};
@@ -9,7 +11,6 @@ use super::target::Target;
 use crate::text::Source;
 use crate::text::diagnostic::Result;
 use crate::text::json::{Json, Kind};
-use crate::text::words::json_string;
 
 const KEY: &str = "permissions";
 
@@ -90,42 +91,21 @@ fn tools(rule: &str, access: Access, server: &str) -> Result<Tools> {
 }
 
 pub fn merge(source: &Arc<Source>, target: &Target) -> Result<Arc<Source>> {
-    let mut file = JsonFile::strict(source)?;
-    if file.root().get(KEY).is_none() {
-        file =
-            JsonFile::strict(&file.with(file.root(), usize::MAX, &[format!("\"{KEY}\": {{}}")]))?;
-    }
+    let file = JsonFile::strict(source)?;
+    let old = file.root().get(KEY).unwrap_or(Json::EMPTY_OBJECT);
+    let mut lists: Value = old.build();
     for access in Access::ALL {
-        let path = [KEY, access.word()];
-        let wanted = list(target, access);
-        while let Some(stale) = items(&file, &path)
-            .find(|item| is_stale(*item, &wanted, target))
-            .map(Json::span)
-        {
-            file = JsonFile::strict(&file.without(stale))?;
-        }
-        let present: Vec<_> = items(&file, &path).filter_map(Json::as_str).collect();
-        let missing = wanted
-            .iter()
-            .filter(|rule| !present.iter().any(|have| have == *rule));
-        let missing: Vec<String> = missing.map(|rule| json_string(rule)).collect();
-        if missing.is_empty() {
-            continue;
-        }
-        if let (Some(lists), None) = (file.root().get(KEY), file.root().path(&path)) {
-            let empty = format!("\"{}\": []", access.word());
-            file = JsonFile::strict(&file.with(lists, usize::MAX, &[empty]))?;
-        }
-        if let Some(list) = file.root().path(&path) {
-            file = JsonFile::strict(&file.with(list, usize::MAX, &missing))?;
+        let (present, mut wanted) = (old.get(access.word()), list(target, access));
+        let items = present.into_iter().flat_map(Json::items);
+        let kept = items.filter(|item| !is_stale(*item, &wanted, target));
+        let mut rules = Vec::from_iter(kept.filter_map(Json::as_str).map(String::from));
+        wanted.retain(|rule| !rules.contains(rule));
+        rules.append(&mut wanted);
+        if present.is_some() || !rules.is_empty() {
+            lists[access.word()] = rules.into();
         }
     }
-    Ok(file.source)
-}
-
-fn items<'a>(file: &'a JsonFile, path: &[&str]) -> std::vec::IntoIter<Json<'a>> {
-    let list = file.root().path(path).unwrap_or(Json::EMPTY_OBJECT);
-    list.items().collect::<Vec<_>>().into_iter()
+    Ok(file.with_member(KEY, lists))
 }
 
 /// Rules on arguments stay, as they only restrict. So does `mcp__a__b__c`, which may be for a server `a__b`.

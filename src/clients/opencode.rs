@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
+use serde_json::Value;
+
 use super::json_file::JsonFile;
 use super::names::sanitise;
 use super::permissions::{Access, Mode, Permissions, Rule, Tools};
 use super::target::Target;
 use crate::text::Source;
 use crate::text::diagnostic::Result;
-use crate::text::json::{Json, Kind, Member};
-use crate::text::words::json_string;
+use crate::text::json::{Json, Kind};
 
 const KEY: &str = "permission";
 /// OpenCode's own permissions that look like `SERVER_TOOL`.
@@ -124,60 +125,29 @@ fn is_own(key: &str, server: &str, servers: &[String]) -> bool {
 }
 
 pub fn merge(source: &Arc<Source>, target: &Target) -> Result<Arc<Source>> {
-    let mut file = with_map(JsonFile::with_comments(source)?)?;
+    let file = JsonFile::with_comments(source)?;
     let servers = servers(&file)?;
     let prefix = prefix(target.server);
-    let entry = |tool: &str, access: Access| {
-        format!(
-            "{}: \"{}\"",
-            json_string(&format!("{prefix}{tool}")),
-            access.word()
-        )
+    let mut rules: Vec<(String, Value)> = match file.root().get(KEY).map(Json::build) {
+        Some(Value::Object(rules)) => rules.into_iter().collect(),
+        Some(word) => vec![("*".to_owned(), word)],
+        None => Vec::new(),
     };
-    let mut wanted = vec![entry("*", target.others)];
+    let rule = |tool: &str, access: Access| (format!("{prefix}{tool}"), Value::from(access.word()));
+    let mut wanted = vec![rule("*", target.others)];
     for (tool, access) in &target.tools {
         if *access != target.others {
-            wanted.push(entry(tool, *access));
+            wanted.push(rule(tool, *access));
         }
     }
-    let is_ours = |rule: &Member| is_own(&rule.name(), target.server, &servers);
-    let present = map(&file).members().filter(is_ours);
-    if present
-        .map(|rule| format!("{}: {}", rule.key.raw(), rule.value.raw()))
-        .eq(wanted.iter().cloned())
-    {
+    let is_ours = |(key, _): &(String, Value)| is_own(key, target.server, &servers);
+    if rules.iter().filter(|rule| is_ours(rule)).eq(&wanted) {
         return Ok(file.source);
     }
     // Ours go where they were, and before those of a server whose name extends this one's.
-    let index = map(&file)
-        .members()
-        .position(|rule| rule.name().starts_with(&prefix));
-    loop {
-        let Some(stale) = map(&file).members().find(is_ours).map(Member::span) else {
-            break;
-        };
-        file = JsonFile::with_comments(&file.without(stale))?;
-    }
-    Ok(file.with(map(&file), index.unwrap_or(usize::MAX), &wanted))
-}
-
-fn map(file: &JsonFile) -> Json<'_> {
-    file.root().get(KEY).unwrap_or(Json::EMPTY_OBJECT)
-}
-
-/// The file with `permission` as a map that means the same.
-fn with_map(file: JsonFile) -> Result<JsonFile> {
-    let source = match file.root().get(KEY) {
-        None => file.with(file.root(), usize::MAX, &[format!("\"{KEY}\": {{}}")]),
-        Some(word) if word.kind() == Kind::String => {
-            let mut text = file.source.text.clone();
-            text.replace_range(
-                word.span().start..word.span().end,
-                &format!("{{\"*\": {}}}", word.raw()),
-            );
-            Source::new(&file.source.name, text)
-        }
-        Some(_) => return Ok(file),
-    };
-    JsonFile::with_comments(&source)
+    let first = rules.iter().position(|(key, _)| key.starts_with(&prefix));
+    rules.retain(|rule| !is_ours(rule));
+    let index = first.unwrap_or(usize::MAX).min(rules.len());
+    rules.splice(index..index, wanted);
+    Ok(file.with_member(KEY, Value::from_iter(rules)))
 }

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::target::ReplayTarget;
 use crate::engine::Engine;
 use crate::model::{Decision, Effect, Keyword, Policy, RuleId};
-use crate::text::json::edit::set_member;
+use crate::text::json::set_member;
 use crate::text::words::{grouped, quote, shorten};
 use crate::text::{Position, Span, line_start, newline_of};
 use crate::trace::{Batch, Expect, Judge, Line, Mismatch};

@@ -1,8 +1,10 @@
 //! Edits that follow the formatting around them and leave every other byte alone.
+//!
+//! An `Edit` is one change that a finding offers. To make many changes at once, use `rewrite`.
 
 use serde_json::Value;
 
-use super::view::{Json, Kind, Member};
+use super::view::{Json, Member};
 use crate::text::diagnostic::Edit;
 use crate::text::source::{Span, newline_of};
 use crate::text::words::json_string;
@@ -26,9 +28,13 @@ impl Layout {
         let inner = root
             .members()
             .find_map(|member| indent_at(text, member.key.span().start));
+        let unit = match root.members().next() {
+            Some(_) => inner.map(|inner| inner.strip_prefix(outer).unwrap_or(inner)),
+            None => Some("  "),
+        };
         Self {
-            newline: newline_of(root.raw()),
-            unit: inner.map(|inner| inner.strip_prefix(outer).unwrap_or(inner).to_owned()),
+            newline: newline_of(text),
+            unit: unit.map(str::to_owned),
             space: if tight { "" } else { " " },
         }
     }
@@ -43,10 +49,10 @@ fn indent_at(text: &str, offset: usize) -> Option<&str> {
 /// Writes into a text in its own layout.
 #[derive(Clone, Copy)]
 pub struct Style<'a> {
-    text: &'a str,
-    newline: &'static str,
+    pub(super) text: &'a str,
+    pub(super) newline: &'static str,
     unit: Option<&'a str>,
-    space: &'static str,
+    pub(super) space: &'static str,
 }
 
 impl<'a> Style<'a> {
@@ -62,23 +68,10 @@ impl<'a> Style<'a> {
     /// Adds a member (with `key`) or an item (without) at the end of `container`.
     /// `anchor` is where the container's own key starts.
     pub fn append(&self, container: Json, anchor: usize, key: Option<&str>, value: &Value) -> Edit {
-        let last = container
-            .members()
-            .last()
-            .map(|member| member.span())
-            .or(container.items().last().map(Json::span));
-        let Some(last) = last else {
+        let last_member = container.members().last().map(Member::span);
+        let Some(last) = last_member.or(container.items().last().map(Json::span)) else {
             let inside = Span::new(container.span().start + 1, container.span().end - 1);
-            let text = match (self.unit, indent_at(self.text, anchor)) {
-                (Some(unit), Some(outer)) => {
-                    let (inner, newline) = (format!("{outer}{unit}"), self.newline);
-                    format!(
-                        "{newline}{inner}{}{newline}{outer}",
-                        self.entry(key, value, Some(&inner))
-                    )
-                }
-                _ => self.entry(key, value, None),
-            };
+            let text = self.filling(anchor, [(key, value)]);
             return Edit { span: inside, text };
         };
         let text = match indent_at(self.text, last.start) {
@@ -103,7 +96,22 @@ impl<'a> Style<'a> {
         }
     }
 
-    fn entry(&self, key: Option<&str>, value: &Value, indent: Option<&str>) -> String {
+    pub(super) fn indent_at(&self, offset: usize) -> Option<&'a str> {
+        indent_at(self.text, offset)
+    }
+
+    /// What goes between the brackets of an empty container whose key starts at `anchor`.
+    pub(super) fn filling<'v>(
+        &self,
+        anchor: usize,
+        children: impl IntoIterator<Item = (Option<&'v str>, &'v Value)>,
+    ) -> String {
+        let mut text = String::new();
+        self.write_children(&mut text, children, self.indent_at(anchor));
+        text
+    }
+
+    pub(super) fn entry(&self, key: Option<&str>, value: &Value, indent: Option<&str>) -> String {
         let mut text = String::with_capacity(128);
         self.write(&mut text, key, value, indent);
         text
@@ -113,39 +121,49 @@ impl<'a> Style<'a> {
         if let Some(key) = key {
             text.extend([&json_string(key), ":", self.space]);
         }
-        let (open, close, children): (_, _, Vec<_>) = match value {
-            Value::Array(items) => ('[', ']', items.iter().map(|item| (None, item)).collect()),
-            Value::Object(members) => (
-                '{',
-                '}',
-                members
-                    .iter()
-                    .map(|(key, item)| (Some(key.as_str()), item))
-                    .collect(),
-            ),
-            Value::String(string) => return text.push_str(&json_string(string)),
-            scalar => return text.push_str(&scalar.to_string()),
-        };
-        let inner = match (indent, self.unit) {
-            (Some(outer), Some(unit)) if !children.is_empty() => Some(format!("{outer}{unit}")),
-            _ => None,
-        };
-        text.push(open);
-        for (index, (key, child)) in children.into_iter().enumerate() {
-            if index > 0 {
+        match value {
+            Value::Array(items) => {
+                text.push('[');
+                self.write_children(text, items.iter().map(|item| (None, item)), indent);
+                text.push(']');
+            }
+            Value::Object(members) => {
+                text.push('{');
+                let members = members.iter().map(|(key, item)| (Some(key.as_str()), item));
+                self.write_children(text, members, indent);
+                text.push('}');
+            }
+            Value::String(string) => text.push_str(&json_string(string)),
+            scalar => text.push_str(&scalar.to_string()),
+        }
+    }
+
+    /// With an `outer` indentation, each child gets a line.
+    fn write_children<'v>(
+        &self,
+        text: &mut String,
+        children: impl IntoIterator<Item = (Option<&'v str>, &'v Value)>,
+        outer: Option<&str>,
+    ) {
+        let inner = outer
+            .zip(self.unit)
+            .map(|(outer, unit)| format!("{outer}{unit}"));
+        let mut is_first = true;
+        for (key, child) in children {
+            if !is_first {
                 text.push(',');
             }
             match &inner {
                 Some(inner) => text.extend([self.newline, inner]),
-                None if index > 0 => text.push_str(self.space),
+                None if !is_first => text.push_str(self.space),
                 None => {}
             }
             self.write(text, key, child, inner.as_deref());
+            is_first = false;
         }
-        if let (Some(outer), Some(_)) = (indent, inner) {
+        if let (Some(outer), Some(_), false) = (outer, inner, is_first) {
             text.extend([self.newline, outer]);
         }
-        text.push(close);
     }
 }
 
@@ -158,40 +176,6 @@ pub fn snippet(key: &str, value: &Value) -> String {
         space: " ",
     }
     .entry(Some(key), value, None)
-}
-
-/// Sets, adds or (with `None`) removes one member of an object that is the whole of `text`.
-pub fn set_member(text: &str, key: &str, value: Option<&Value>) -> String {
-    let object = Json::checked(text, Span::new(0, text.len()));
-    let edit = match (object.member(key), value) {
-        (Some(member), Some(value)) => Edit {
-            span: member.value.span(),
-            text: value.to_string(),
-        },
-        (None, Some(value)) if object.kind() == Kind::Object => {
-            Style::new(text, &Layout::of(text, object)).append(object, 0, Some(key), value)
-        }
-        (Some(member), None) => removal(object, member),
-        _ => return text.to_owned(),
-    };
-    apply(text, vec![edit]).text
-}
-
-/// Removes `member` together with one comma: the one before it, or for a first member the one after.
-fn removal(object: Json, member: Member) -> Edit {
-    let own = member.span();
-    let spans = || object.members().map(Member::span);
-    let span = if let Some(previous) = spans().take_while(|span| span.end <= own.start).last() {
-        Span::new(previous.end, own.end)
-    } else if let Some(next) = spans().find(|span| span.start >= own.end) {
-        Span::new(own.start, next.start)
-    } else {
-        own
-    };
-    Edit {
-        span,
-        text: String::new(),
-    }
 }
 
 pub struct Edited {

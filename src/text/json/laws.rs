@@ -1,10 +1,11 @@
-//! The scanner against serde_json.
+//! The scanner and `rewrite` against serde_json.
 
 use proptest::prelude::*;
 use serde_json::Value;
 
 use super::scan::Scanner;
 use super::view::{Json, Kind};
+use super::{comments, rewrite};
 use crate::testing::{check, damaged, json};
 
 fn text() -> impl Strategy<Value = String> {
@@ -68,5 +69,63 @@ fn a_repeated_key_is_found_however_it_is_spelt() {
                 .len();
             assert_eq!(scanner.repeats.len(), keys.len() + padding - distinct);
         },
+    );
+}
+
+fn rewritten(text: &str, wanted: &Value) -> String {
+    let strict = comments::strict(text);
+    rewrite(text, Scanner::default().document(&strict).unwrap(), wanted)
+}
+
+/// Values from so few keys and scalars that two of them have much in common.
+fn alike() -> impl Strategy<Value = Value> {
+    use proptest::{collection::vec, sample::select};
+    let scalar = select(vec![Value::from(1), Value::from("//"), Value::Null]);
+    scalar.prop_recursive(3, 20, 4, |inner| {
+        let member = (select(vec!["a", "b", "c", "d"]), inner.clone());
+        prop_oneof![
+            vec(inner, 0..4).prop_map(Value::from),
+            vec(member, 0..4).prop_map(Value::from_iter),
+        ]
+    })
+}
+
+#[test]
+fn a_rewritten_text_says_what_is_wanted_and_keeps_every_comment() {
+    let gaps = vec!["", "", " ", "\n  ", "\r\n", " // c, \"\n", "/* c, */"];
+    let gaps = proptest::collection::vec(proptest::sample::select(gaps), 1..12);
+    let count = |text: &str| comments::find(text).len();
+    check(
+        3000,
+        (alike(), alike(), gaps, any::<bool>()),
+        |(old, new, gaps, trailing)| {
+            let [old, new] = [old, new].map(|value| Value::from_iter([("k", value)]));
+            let (mut text, mut gaps, mut previous) = (String::new(), gaps.iter().cycle(), ' ');
+            for letter in old.to_string().chars() {
+                if trailing && "]}".contains(letter) && !"[{".contains(previous) {
+                    text.push(',');
+                }
+                if "]},".contains(letter) || "[{,".contains(previous) {
+                    text.push_str(gaps.next().unwrap());
+                }
+                text.push(letter);
+                previous = letter;
+            }
+            assert_eq!(rewritten(&text, &old), text);
+            let after = rewritten(&text, &new);
+            let read: Value = serde_json::from_str(&comments::strict(&after)).expect(&after);
+            assert_eq!(read.to_string(), new.to_string(), "{text}\n{after}");
+            assert_eq!(count(&after), count(&text), "{text}\n{after}");
+        },
+    );
+}
+
+#[test]
+fn many_changes_follow_the_layout_around_them() {
+    let text = "{\n\t\"hide\": [\"a\", \"b\"],\n\t\"limits\": [\n\t\t{ \"max\": 1, \"n\": 1.50 }\n\t],\n\t\"gone\": 1,\n\t\"tools\": {}\n}\n";
+    let wanted = serde_json::json!({ "hide": ["b", "c"], "limits": [{ "max": 2, "n": 1.5 }, 3], "tools": { "t": [] } });
+    assert_eq!(
+        rewritten(text, &wanted),
+        "{\n\t\"hide\": [\"b\", \"c\"],\n\t\"limits\": [\n\t\t{ \"max\": 2, \"n\": 1.50 },\n\t\t3\n\t],\n\t\"tools\": {\n\t\t\"t\": []\n\t}\n}\n"
     );
 }

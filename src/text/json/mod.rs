@@ -4,12 +4,14 @@
 //! serves a policy, where every span matters, and a trace, where a call must cost no allocation.
 
 mod build;
+pub mod comments;
 mod document;
 pub mod edit;
 mod fault;
 #[cfg(test)]
 mod laws;
 mod pointer;
+mod rewrite;
 mod scan;
 mod skip;
 mod view;
@@ -18,5 +20,6 @@ pub use build::Build;
 pub use document::Document;
 pub use fault::{Fault, FaultKind, MAX_DEPTH};
 pub use pointer::Pointer;
+pub use rewrite::{rewrite, set_member};
 pub use scan::Scanner;
 pub use view::{Json, JsonBuf, Kind, Member};
