@@ -8,9 +8,10 @@ use super::solver::Solver;
 use super::witness::{Step, is_allowed};
 use crate::model::Policy;
 
-/// Calls that `policy` allows, of which the last is to `tool` and meets `such_that`. The evaluator has replayed them.
+/// Does `policy` ever allow a call to `tool` that meets `such_that`?
 ///
-/// It is one call, unless a negative amount must first make room for it. `Ok(None)` proves that no sequence ends so.
+/// `Ok(Some)` is an allowed sequence that ends in such a call; the evaluator has replayed it. It is one call, unless a
+/// negative amount must first make room. `Ok(None)` proves that no allowed sequence ends so. `Err` proves nothing.
 pub fn allowed_call(
     policy: &Policy,
     tool: &str,
@@ -36,7 +37,7 @@ pub fn allowed_call(
     Ok(steps)
 }
 
-/// True unless it is proved that no call to `tool` is ever allowed.
+/// False proves that no call to `tool` is ever allowed. True proves nothing: the question may have been left open.
 pub fn may_be_callable(policy: &Policy, tool: &str, solver: &mut Solver) -> bool {
     !matches!(
         allowed_call(policy, tool, &Formula::always(), solver),

@@ -7,6 +7,8 @@ use super::solver::Solver;
 use crate::model::{ArgPath, Cost};
 
 impl Formula {
+    /// `Ok(Some)` is exactly the least cost in `range` that the number at `path` has in any arguments that meet the formula.
+    /// `Ok(None)` proves that none has a cost in `range`. A cost is a number with its fraction cut.
     pub fn smallest(
         &self,
         path: &ArgPath,
@@ -20,6 +22,7 @@ impl Formula {
         Ok(highest(-range.high, -range.low, negated)?.map(|cost| -cost))
     }
 
+    /// As `smallest`, for the greatest cost.
     pub fn largest(
         &self,
         path: &ArgPath,

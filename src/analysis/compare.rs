@@ -37,38 +37,42 @@ pub struct Gap {
     pub why: Unknown,
 }
 
-/// With no differences and no gaps, it is proved that there is no witness.
+/// The answer of `newly_allowed`.
 #[derive(Debug, Default)]
-pub struct Findings {
+pub struct Differences {
     pub differences: Vec<Difference>,
     pub gaps: Vec<Gap>,
 }
 
-impl Findings {
+impl Differences {
+    /// Whether it is proved that there is no witness.
     pub fn proves_none(&self) -> bool {
         self.differences.is_empty() && self.gaps.is_empty()
     }
 }
 
-/// The sequences that `allows` allows and `denies` does not: one for each rule of `denies` that can be got past.
-/// `known` names further tools to report on by name.
+/// Does `allows` allow a sequence that `denies` does not? `known` names further tools to report on by name.
+///
+/// Each difference proves that it does, with a witness that the evaluator has replayed. There is one for each rule of
+/// `denies` that was got past, so they do not show every such sequence. A gap proves nothing about its subject.
+/// No differences and no gaps prove that there is no such sequence.
 pub fn newly_allowed(
     allows: &Policy,
     denies: &Policy,
     known: &[&str],
     solver: &mut Solver,
-) -> Findings {
+) -> Differences {
     let unlisted = unlisted_name(&[allows, denies]);
     let names = tool_names([allows, denies], known, &unlisted);
     let mut found = Collector {
         denies,
         unlisted: &unlisted,
-        findings: Findings::default(),
+        all: Differences::default(),
         shown: HashSet::default(),
     };
     if has_too_many_limits([allows, denies], &names) {
         found.add(Subject::AllTools, Err(Unknown::Budget));
-        return found.findings;
+        return found.all;
     }
     let mut problem = Problem::new(allows, denies, &names);
     for name in &names {
@@ -119,7 +123,7 @@ pub fn newly_allowed(
             Err(why) => found.add(subject, Err(why)),
         }
     }
-    found.findings
+    found.all
 }
 
 /// Every name once, with `unlisted` standing for all the rest.
@@ -201,7 +205,7 @@ fn refused_call(
 
 /// What tells one difference from another.
 #[derive(PartialEq, Eq, Hash)]
-struct Cause {
+struct DifferenceKey {
     tool: String,
     rule: RuleId,
     /// The first condition of the rule that fails.
@@ -209,12 +213,12 @@ struct Cause {
     lacks_quota: bool,
 }
 
-/// Gathers findings, one for each cause.
+/// Gathers differences, one for each key.
 struct Collector<'a> {
     denies: &'a Policy,
     unlisted: &'a str,
-    findings: Findings,
-    shown: HashSet<Cause>,
+    all: Differences,
+    shown: HashSet<DifferenceKey>,
 }
 
 impl Collector<'_> {
@@ -243,8 +247,8 @@ impl Collector<'_> {
                     subject: asked,
                     why,
                 };
-                if self.findings.gaps.last() != Some(&gap) {
-                    self.findings.gaps.push(gap);
+                if self.all.gaps.last() != Some(&gap) {
+                    self.all.gaps.push(gap);
                 }
             }
         }
@@ -257,7 +261,7 @@ impl Collector<'_> {
             .denies
             .entry(rule)
             .map_or(&[][..], |entry| &entry.conditions);
-        let cause = Cause {
+        let key = DifferenceKey {
             tool: witness.last.tool.clone(),
             rule,
             failing: conditions
@@ -265,11 +269,9 @@ impl Collector<'_> {
                 .position(|condition| !condition.holds(args)),
             lacks_quota: witness.denial.shortfall.is_some(),
         };
-        if self.shown.insert(cause) {
+        if self.shown.insert(key) {
             let subject = self.subject(rule, &witness.last.tool);
-            self.findings
-                .differences
-                .push(Difference { subject, witness });
+            self.all.differences.push(Difference { subject, witness });
         }
     }
 }

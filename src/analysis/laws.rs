@@ -8,7 +8,7 @@ use proptest::sample::{Index, select};
 use serde_json::{Value, json};
 
 use super::allowed::allowed_call;
-use super::{Budget, Findings, Formula, Measure, Slicer, Solver, Step, newly_allowed, repeated};
+use super::{Budget, Differences, Formula, Measure, Slicer, Solver, Step, newly_allowed, repeated};
 use crate::engine::{Engine, Screen, screen};
 use crate::load::from_value;
 use crate::model::{ArgPath, Decision, Instant, Outcome, Policy, Window};
@@ -56,10 +56,10 @@ fn pairs<S: Strategy<Value = Value>>(
     })
 }
 
-/// The findings, with each witness replayed call by call.
-fn findings(allows: &Policy, denies: &Policy) -> Findings {
-    let findings = newly_allowed(allows, denies, &[], &mut Solver::thorough());
-    for witness in findings
+/// The differences, with each witness replayed call by call.
+fn differences(allows: &Policy, denies: &Policy) -> Differences {
+    let differences = newly_allowed(allows, denies, &[], &mut Solver::thorough());
+    for witness in differences
         .differences
         .iter()
         .map(|difference| &difference.witness)
@@ -78,7 +78,7 @@ fn findings(allows: &Policy, denies: &Policy) -> Findings {
             );
         }
     }
-    findings
+    differences
 }
 
 #[test]
@@ -87,7 +87,7 @@ fn conditions_are_compared_exactly() {
     check(150, pairs(policy_with_conditions), |(old, new)| {
         let (before, after) = (from_value(&old), from_value(&new));
         for (allows, denies) in [(&after, &before), (&before, &after)] {
-            let found = findings(allows, denies);
+            let found = differences(allows, denies);
             assert_eq!(found.gaps, [], "{old}\n{new}");
             for tool in ["s", "t", "u", "any_other_tool"]
                 .into_iter()
@@ -221,7 +221,7 @@ fn patterns_are_compared_exactly() {
         (pattern(), pattern(), pattern()),
         |(first, second, third)| {
             let (allows, denies) = (policy(&first, &third), policy(&second, &third));
-            let (found, passes) = (findings(&allows, &denies), |policy, args: &JsonBuf| {
+            let (found, passes) = (differences(&allows, &denies), |policy, args: &JsonBuf| {
                 screen(policy, "t", Some(args.view())) == Screen::Passed(Some(0))
             });
             assert_eq!(found.gaps, []);
@@ -273,7 +273,7 @@ fn compare_limits(cases: u32, amounts: &[i64], depth: usize) -> f64 {
         |(old, new)| {
             let (before, after) = (from_value(&old), from_value(&new));
             for (allows, denies) in [(&after, &before), (&before, &after)] {
-                let found = findings(allows, denies);
+                let found = differences(allows, denies);
                 asked.set(asked.get() + 1);
                 open.set(
                     open.get() + u32::from(found.differences.is_empty() && !found.gaps.is_empty()),
@@ -383,8 +383,11 @@ fn a_limit_that_cannot_deny_bounds_nothing() {
         )
     };
     let (endless, five) = (policy(i64::MAX, 1 << 62), policy(5, 1));
-    assert_eq!(findings(&endless, &five).differences[0].witness.calls(), 6);
-    assert!(findings(&five, &endless).proves_none());
+    assert_eq!(
+        differences(&endless, &five).differences[0].witness.calls(),
+        6
+    );
+    assert!(differences(&five, &endless).proves_none());
 }
 
 #[test]
@@ -415,7 +418,7 @@ fn reordering_changes_nothing() {
         |policy| {
             let (old, new) = (from_value(&policy), from_value(&reversed(&policy)));
             assert!(
-                findings(&old, &new).proves_none() && findings(&new, &old).proves_none(),
+                differences(&old, &new).proves_none() && differences(&new, &old).proves_none(),
                 "{policy}"
             );
         },

@@ -1,7 +1,8 @@
 //! Is there an allowed call such that …? Every answer is a witness, a proof that there is none, or `Unknown`.
 //!
 //! `allowed_call` asks that of one policy and a `Formula`. `newly_allowed` asks it of one policy, once for each way in
-//! which another denies a call. `fitting_call` is `allowed_call` with calls that fit a catalog.
+//! which another denies a call. `fitting_call` is `allowed_call` with calls that fit a catalog. `Measure` asks how much
+//! some tools can reach in a window, and `Slicer` cuts a policy down to the tools that a question is about.
 
 mod allowed;
 mod amounts;
@@ -23,7 +24,7 @@ mod witness;
 
 pub use allowed::{allowed_call, may_be_callable};
 pub use answer::{Answer, Unknown};
-pub use compare::{Difference, Findings, Gap, Subject, newly_allowed};
+pub use compare::{Difference, Differences, Gap, Subject, newly_allowed};
 pub use fit::{fitting_call, fitting_sequence, fitting_step};
 pub use formula::Formula;
 pub use range::Range;

@@ -12,6 +12,7 @@ pub struct Reachable<'a> {
     pub rules: Option<&'a Tool>,
 }
 
+/// None proves that every call to `name` is denied. Otherwise its entries and limits decide.
 pub fn reachable<'a>(policy: &'a Policy, name: &str) -> Option<Reachable<'a>> {
     let standing = policy.standing(name);
     if standing.hidden.is_some() || (standing.listed.is_none() && policy.default == Effect::Deny) {

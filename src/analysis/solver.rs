@@ -11,20 +11,20 @@ pub struct Solver {
     left: u64,
     left_in_all: u64,
     /// Searches for a string are the costly ones, and many questions repeat them.
-    strings: HashMap<Wish, Answer<Option<String>>>,
+    strings: HashMap<StringQuery, Answer<Option<String>>>,
 }
 
 /// All that the result of a search for a string depends on.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Wish {
-    pub parts: Vec<WishPart>,
+pub(super) struct StringQuery {
+    pub parts: Vec<StringTest>,
     /// The texts that it must not be. None for a brief search of the parts alone.
     pub excluded: Option<Vec<String>>,
 }
 
 /// What a string must have, or must not have.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) enum WishPart {
+pub(super) enum StringTest {
     Pattern { source: String, wanted: bool },
     Substring { text: String, wanted: bool },
 }
@@ -37,7 +37,7 @@ struct Searched {
 }
 
 /// The policies of one repository repeat their patterns, so solvers share what they have searched.
-static SEARCHED: LazyLock<Mutex<HashMap<Wish, Searched>>> = LazyLock::new(Mutex::default);
+static SEARCHED: LazyLock<Mutex<HashMap<StringQuery, Searched>>> = LazyLock::new(Mutex::default);
 
 impl Solver {
     /// For a verdict that someone relies on.
@@ -70,7 +70,7 @@ impl Solver {
     /// Another solver's result costs the steps that it took, so that no answer depends on which file came first.
     pub(super) fn remembered(
         &mut self,
-        key: Wish,
+        key: StringQuery,
         search: impl FnOnce(&mut Self) -> Answer<Option<String>>,
     ) -> Answer<Option<String>> {
         const KEPT: usize = 4096;

@@ -54,7 +54,7 @@ impl Step {
         played
     }
 
-    pub(super) fn is_like(&self, other: &Self) -> bool {
+    fn is_like(&self, other: &Self) -> bool {
         (&self.tool, &self.args, &self.grant, self.at)
             == (&other.tool, &other.args, &other.grant, other.at)
     }
@@ -76,7 +76,8 @@ pub struct Witness {
 }
 
 impl Witness {
-    /// Replays `steps` up to the first call that `denies` denies. None unless there is one, and `allows` allows all of that.
+    /// Replays `steps` up to the first call that `denies` denies. A witness proves that the two policies differ.
+    /// None says only that these steps do not show it: no call is denied, or `allows` denies one too.
     pub fn confirm(
         allows: &Policy,
         denies: &Policy,
@@ -90,21 +91,7 @@ impl Witness {
             if step.play(&mut lenient, calls).denial.is_some() {
                 return None;
             }
-            let merged = lead_up
-                .pop_if(|before| before.is_like(&step))
-                .map_or(0, |before| before.repeat);
-            let mut left = allowed.checked_add(merged)?;
-            while left > 0 {
-                let repeat = left.min(Call::MAX_REPEAT);
-                if lead_up.len() >= MOST_STEPS {
-                    return None;
-                }
-                lead_up.push(Step {
-                    repeat,
-                    ..step.clone()
-                });
-                left -= repeat;
-            }
+            push_calls(&mut lead_up, &step, allowed)?;
             if let Some(denial) = denial {
                 return Some(Self {
                     lead_up,
@@ -129,6 +116,22 @@ impl Witness {
     }
 }
 
+/// Adds `calls` copies of `step` as lines that a trace can hold. None if they do not all fit in a witness.
+pub(super) fn push_calls(lines: &mut Vec<Step>, step: &Step, calls: u64) -> Option<()> {
+    let merged = lines.pop_if(|before| before.is_like(step));
+    let mut left = calls.checked_add(merged.map_or(0, |before| before.repeat))?;
+    while left > 0 && lines.len() < MOST_STEPS {
+        let repeat = left.min(Call::MAX_REPEAT);
+        lines.push(Step {
+            repeat,
+            ..step.clone()
+        });
+        left -= repeat;
+    }
+    (left == 0).then_some(())
+}
+
+/// Whether the evaluator allows every call, starting from empty counters.
 pub(super) fn is_allowed(policy: &Policy, steps: &[Step]) -> bool {
     let mut engine = Engine::new(policy);
     let mut played = steps.iter().map(|step| step.play(&mut engine, step.repeat));

@@ -7,7 +7,7 @@ use crate::model::{Decision, Doubt, LimitName, Policy, RuleId};
 use crate::trace::{Judge, Line};
 
 /// A second replay, in which no counter is shared or pooled.
-pub struct OtherReading<'a> {
+pub struct SeparateReplay<'a> {
     policy: &'a Policy,
     engine: Engine<'a>,
     ours: Vec<Run>,
@@ -17,7 +17,7 @@ pub struct OtherReading<'a> {
     turned_on: BTreeSet<RuleId>,
 }
 
-impl<'a> OtherReading<'a> {
+impl<'a> SeparateReplay<'a> {
     /// None if the policy has no unconfirmed counter.
     pub fn of(policy: &'a Policy) -> Option<Self> {
         Some(Self {

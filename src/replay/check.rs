@@ -5,10 +5,10 @@ use std::ops::AddAssign;
 
 use foldhash::HashMap;
 
-use super::cause::Cause;
-use super::caveat::OtherReading;
+use super::caveat::SeparateReplay;
 use super::coverage::Coverage;
 use super::failure::Failure;
+use super::failure_kind::FailureKind;
 use super::target::ReplayTarget;
 use crate::engine::{Engine, screen};
 use crate::load::Loaded;
@@ -17,7 +17,7 @@ use crate::trace::{Batch, Judge, Line};
 
 /// Counts of calls.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Tally {
+pub struct CallCounts {
     pub passed: u64,
     pub failed: u64,
     pub unchecked: u64,
@@ -25,13 +25,13 @@ pub struct Tally {
     pub undecidable: u64,
 }
 
-impl Tally {
+impl CallCounts {
     pub fn checked(&self) -> u64 {
         self.passed + self.failed
     }
 }
 
-impl AddAssign for Tally {
+impl AddAssign for CallCounts {
     fn add_assign(&mut self, other: Self) {
         self.passed += other.passed;
         self.failed += other.failed;
@@ -45,13 +45,13 @@ pub struct Replay<'a> {
     loaded: &'a Loaded,
     engine: Engine<'a>,
     judge: Judge<'a>,
-    other_reading: Option<OtherReading<'a>>,
+    separate: Option<SeparateReplay<'a>>,
     most_failures: usize,
-    pub tally: Tally,
+    pub tally: CallCounts,
     /// The first ones, and the first of each cause.
     pub failures: Vec<Failure>,
     /// How many lines fail for each cause.
-    pub causes: HashMap<Cause, u64>,
+    pub causes: HashMap<FailureKind, u64>,
 }
 
 impl<'a> Replay<'a> {
@@ -61,9 +61,9 @@ impl<'a> Replay<'a> {
             loaded,
             engine: Engine::new(&loaded.policy),
             judge: Judge::new(&loaded.policy, catalog),
-            other_reading: OtherReading::of(&loaded.policy),
+            separate: SeparateReplay::of(&loaded.policy),
             most_failures,
-            tally: Tally::default(),
+            tally: CallCounts::default(),
             failures: Vec::new(),
             causes: HashMap::default(),
         }
@@ -75,11 +75,11 @@ impl<'a> Replay<'a> {
         }
     }
 
-    /// The shared or pooled limits on whose reading the result of some expectation turns.
+    /// The shared or pooled limits whose unconfirmed behaviour decides some expectation.
     pub fn unconfirmed(&self) -> BTreeSet<LimitName> {
-        self.other_reading
+        self.separate
             .as_ref()
-            .map(OtherReading::limits)
+            .map(SeparateReplay::limits)
             .unwrap_or_default()
     }
 
@@ -103,7 +103,7 @@ impl<'a> Replay<'a> {
                 }
                 Some(mismatch) => {
                     self.tally.failed += calls;
-                    let cause = Cause::of(policy, line, decision, &mismatch);
+                    let cause = FailureKind::of(policy, line, decision, &mismatch);
                     let lines = self.causes.entry(cause).or_default();
                     *lines += 1;
                     let room = if *lines == 1 {
@@ -118,14 +118,14 @@ impl<'a> Replay<'a> {
                     }
                 }
             }
-            if let Some(other) = &mut self.other_reading {
+            if let Some(other) = &mut self.separate {
                 other.note(decision, calls);
             }
             done += calls;
         };
         self.engine
             .play_screened(screened, &call, line.repeat(), line.outcome(), count);
-        if let Some(other) = &mut self.other_reading {
+        if let Some(other) = &mut self.separate {
             other.compare(line, screened, &mut self.judge);
         }
     }

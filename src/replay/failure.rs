@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::cause::Cause;
 use super::explain::{self, DecidedBy};
+use super::failure_kind::FailureKind;
 use crate::load::Loaded;
 use crate::model::{Decision, Effect, Keyword};
 use crate::text::diagnostic::Diagnostic;
@@ -16,7 +16,7 @@ pub struct Failure {
     pub actual: Decision,
     pub denial: Option<ShownDenial>,
     pub mismatch: Mismatch,
-    pub cause: Cause,
+    pub cause: FailureKind,
     pub name: Option<String>,
     pub calls: u64,
 }
@@ -67,7 +67,7 @@ impl Failure {
             actual,
             denial,
             mismatch: mismatch.clone(),
-            cause: Cause::of(policy, line, actual, mismatch),
+            cause: FailureKind::of(policy, line, actual, mismatch),
             name,
             calls: calls.end - calls.start,
         }
@@ -82,8 +82,8 @@ fn describe(
     denial: Option<&ShownDenial>,
 ) -> Diagnostic {
     const UPDATE: &str = "If the policy is right, `policy test --update` rewrites the expectation.";
-    const LOCKED: &str = "This line is locked: mend the policy, or if the requirement has changed, edit the line by hand.";
-    let mend = if line.is_locked() { LOCKED } else { UPDATE };
+    const LOCKED: &str = "This line is locked: fix the policy, or if the requirement has changed, edit the line by hand.";
+    let advice = if line.is_locked() { LOCKED } else { UPDATE };
     let failure = |message: String| Diagnostic::new(Failure::RULE, message);
     let tool = quote(&line.tool);
     let rule = denial.map_or(String::new(), |denial| quote(&denial.rule));
@@ -92,23 +92,23 @@ fn describe(
         Mismatch::Effect if expected == Effect::Allow => failure(format!(
             "expected {tool} to be allowed, but {rule} denied it"
         ))
-        .help(format!("The agent is told {told}\n{mend}")),
+        .help(format!("The agent is told {told}\n{advice}")),
         Mismatch::Effect => {
-            failure(format!("expected {tool} to be denied, but it was allowed")).help(mend)
+            failure(format!("expected {tool} to be denied, but it was allowed")).help(advice)
         }
         Mismatch::Rule => {
             let wanted = quote(&line.rule().unwrap_or_default());
             failure(format!(
                 "expected {tool} to be denied by {wanted}, but {rule} denied it"
             ))
-            .help(mend)
+            .help(advice)
         }
         Mismatch::Message => {
             let wanted = quote(&line.message().unwrap_or_default());
             failure(format!(
                 "expected the denial of {tool} to say {wanted}, but it says {told}"
             ))
-            .help(mend)
+            .help(advice)
         }
         Mismatch::Name(meant) => {
             let guess = match meant {

@@ -52,14 +52,14 @@ pub struct Changed<'a> {
 
 type BreaksGuarantee<'a> = &'a (dyn Fn(Changed) -> bool + Sync);
 
-pub struct Suite<'a> {
+pub struct MutationTester<'a> {
     target: ReplayTarget<'a>,
     recording: Recording<'a>,
     parts: Parts,
     items: Items,
 }
 
-impl<'a> Suite<'a> {
+impl<'a> MutationTester<'a> {
     /// The traces must pass.
     pub fn new(target: ReplayTarget<'a>, files: &[&'a [Batch]]) -> Self {
         let policy = &target.loaded.policy;
@@ -220,12 +220,12 @@ impl<'a> Suite<'a> {
         }
         let mut fate = Fate::Equivalent;
         for (wider, allows, denies) in [(true, mutant, policy), (false, policy, mutant)] {
-            let findings = newly_allowed(allows, denies, &[], &mut Solver::thorough());
-            let is_first_doubt = matches!(fate, Fate::Equivalent) && !findings.proves_none();
+            let found = newly_allowed(allows, denies, &[], &mut Solver::thorough());
+            let is_first_doubt = matches!(fate, Fate::Equivalent) && !found.proves_none();
             if is_first_doubt && (noticed.is_some() || breaks()) {
                 return Fate::Killed;
             }
-            let witnesses = findings.differences.iter().map(|difference| {
+            let witnesses = found.differences.iter().map(|difference| {
                 difference
                     .witness
                     .fitted(allows, denies, self.target.catalog)
@@ -235,7 +235,7 @@ impl<'a> Suite<'a> {
                 let witness = Box::new(witness);
                 return Fate::Survived { wider, witness };
             }
-            if let Some(gap) = findings.gaps.first() {
+            if let Some(gap) = found.gaps.first() {
                 fate = Fate::Undecided(gap.why);
             }
         }

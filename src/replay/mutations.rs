@@ -1,6 +1,6 @@
 //! The small changes to a policy that its traces ought to notice.
 
-use super::slips;
+use super::pattern_mutations;
 use crate::model::{
     ArgPath, Choices, Comparison, Condition, ConditionId, Cost, Effect, Entry, EntryKind, Keyword,
     Limit, LimitKey, Number, Pattern, Place, PlacedEntry, Policy, RuleId, Rules, Scope, Test,
@@ -202,14 +202,14 @@ fn of_patterns(policy: &Policy) -> Mutations {
                     quote(&condition.path.to_string()),
                     quote(&rules.name)
                 );
-                let slips = slips::of(pattern);
-                mutations.left_out += slips.left_out;
-                for slip in slips.chosen {
-                    let test = Test::Regex(slip.pattern);
+                let changes = pattern_mutations::of(pattern);
+                mutations.left_out += changes.left_out;
+                for change in changes.chosen {
+                    let test = Test::Regex(change.pattern);
                     mutations.chosen.push(Mutation {
                         action: Action::SetTest { at, test },
-                        kind: slip.kind,
-                        description: format!("{}, {whose}", slip.description),
+                        kind: change.kind,
+                        description: format!("{}, {whose}", change.description),
                         place: Place::Condition(at.id()),
                         tool: Some(rules.name.clone()),
                     });

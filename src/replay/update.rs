@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::target::ReplayTarget;
-use crate::engine::Engine;
+use crate::engine::{Engine, Run};
 use crate::model::{Decision, Effect, Keyword, Policy, RuleId};
 use crate::text::json::set_member;
 use crate::text::words::{grouped, quote, shorten};
@@ -16,13 +16,6 @@ const LISTED: usize = 20;
 pub struct LineChange {
     pub line: usize,
     pub description: String,
-}
-
-/// Calls in a row, among the repeats of one line, that got the same decision.
-#[derive(Clone, Copy)]
-struct Streak {
-    decision: Decision,
-    calls: u64,
 }
 
 pub struct Update<'a> {
@@ -63,27 +56,27 @@ impl<'a> Update<'a> {
         let mut copied = 0;
         let mut position = batch.origin;
         for line in batch.lines() {
-            let mut streaks = Vec::new();
+            let mut runs = Vec::new();
             self.engine.play(
                 &line.call(),
                 line.repeat(),
                 line.outcome(),
-                |decision, calls| streaks.push(Streak { decision, calls }),
+                |decision, calls| runs.push(Run { decision, calls }),
             );
             if line.is_locked() {
-                let fails = |streak: &Streak| self.judge.mismatch(&line, streak.decision).is_some();
-                self.locked_lines += u64::from(streaks.iter().any(fails));
+                let fails = |run: &Run| self.judge.mismatch(&line, run.decision).is_some();
+                self.locked_lines += u64::from(runs.iter().any(fails));
                 continue;
             }
-            let pieces: Vec<String> = streaks
+            let pieces: Vec<String> = runs
                 .iter()
                 .enumerate()
-                .map(|(index, streak)| self.piece(&line, *streak, index))
+                .map(|(index, run)| self.piece(&line, *run, index))
                 .collect();
             if pieces != [line.json().raw()] {
                 let unchanged = &batch.text[copied..line.record.span.start];
                 position = position.after(unchanged);
-                self.describe(&line, position, &streaks);
+                self.describe(&line, position, &runs);
                 position = position.after(line.json().raw());
                 text.push_str(unchanged);
                 text.push_str(&pieces.join(&self.separator(&line)));
@@ -93,8 +86,8 @@ impl<'a> Update<'a> {
         text + &batch.text[copied..]
     }
 
-    /// The line as it should be for the streak at `index`.
-    fn piece(&mut self, line: &Line, Streak { decision, calls }: Streak, index: usize) -> String {
+    /// The line as it should be for the run at `index`.
+    fn piece(&mut self, line: &Line, Run { decision, calls }: Run, index: usize) -> String {
         let mut text = line.json().raw().to_owned();
         let mut set = |key, value: Option<Value>| text = set_member(&text, key, value.as_ref());
         if calls != line.repeat() {
@@ -150,9 +143,9 @@ impl<'a> Update<'a> {
         }
     }
 
-    fn describe(&mut self, line: &Line, position: Position, streaks: &[Streak]) {
+    fn describe(&mut self, line: &Line, position: Position, runs: &[Run]) {
         self.changed_lines += 1;
-        let warning = self.name_warning(line, streaks);
+        let warning = self.name_warning(line, runs);
         // A doubtful name gets more room, so that ordinary changes do not crowd it out.
         let room = if warning.is_empty() {
             LISTED
@@ -160,20 +153,18 @@ impl<'a> Update<'a> {
             2 * LISTED
         };
         let is_newly_allowed = line.expect() == Some(Effect::Deny)
-            && streaks
-                .iter()
-                .any(|streak| streak.decision == Decision::Allow);
+            && runs.iter().any(|run| run.decision == Decision::Allow);
         if !is_newly_allowed && self.changes.len() >= room {
             return;
         }
         let mut new = Vec::new();
-        for Streak { decision, calls } in streaks {
+        for Run { decision, calls } in runs {
             let what = match Expect::of(self.policy, *decision) {
                 Some(Expect::Deny(Some(rule))) => format!("deny by {}", quote(&rule)),
                 Some(expect) => expect.verdict().name().to_owned(),
                 None => "no expectation (undecidable)".to_owned(),
             };
-            if streaks.len() > 1 {
+            if runs.len() > 1 {
                 new.push(format!("{} × {what}", grouped(calls)));
             } else {
                 new.push(what);
@@ -197,8 +188,8 @@ impl<'a> Update<'a> {
     }
 
     /// Empty unless the default denied a tool whose name looks mistaken.
-    fn name_warning(&mut self, line: &Line, streaks: &[Streak]) -> String {
-        let mut denials = streaks.iter().filter_map(|streak| streak.decision.denial());
+    fn name_warning(&mut self, line: &Line, runs: &[Run]) -> String {
+        let mut denials = runs.iter().filter_map(|run| run.decision.denial());
         if !denials.any(|denial| denial.rule == RuleId::Default) {
             return String::new();
         }

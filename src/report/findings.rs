@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::json::Details;
-use crate::replay::Tally;
+use crate::replay::CallCounts;
 use crate::text::diagnostic::{Diagnostic, Severity};
 
 /// What `lint` or `test` found.
@@ -25,7 +25,7 @@ pub struct Report<'a> {
 pub struct CheckedFile<'a> {
     pub name: &'a str,
     /// Of a trace.
-    pub tally: Option<Tally>,
+    pub tally: Option<CallCounts>,
 }
 
 /// A check that passed, and that has a name of its own.

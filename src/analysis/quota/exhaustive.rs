@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use super::problem::{Amount, Member, Problem, Target};
+use super::problem::{Amount, Contributor, Problem, Target};
 use super::refute::Schedule;
 use crate::analysis::answer::{Answer, Unknown};
 use crate::analysis::formula::Formula;
@@ -26,16 +26,16 @@ pub enum Exhaustive {
 
 /// One call with its arguments settled.
 struct Move<'p, 'a> {
-    member: &'p Member<'a>,
+    contributor: &'p Contributor<'a>,
     args: JsonBuf,
     charges: Vec<Charge>,
     gain: i128,
-    finishes: bool,
+    may_come_last: bool,
 }
 
 /// What a move puts on one tracked counter.
 struct Charge {
-    /// The counter's place in a reading.
+    /// The counter's place in a state.
     place: usize,
     cost: i128,
     room: Room,
@@ -49,7 +49,7 @@ struct Node {
     at: Instant,
 }
 
-/// The highest gain that goes with one reading of the lenient counters, and the node that reached it.
+/// The highest gain that goes with one state of the lenient counters, and the node that reached it.
 #[derive(Clone, Copy)]
 struct Best {
     gain: i128,
@@ -61,13 +61,16 @@ type States = BTreeMap<Vec<i128>, Best>;
 pub fn search<'a>(
     problem: &mut Problem<'a>,
     target: &Target<'a>,
-    members: &[Member<'a>],
-    finishers: &[&Member<'a>],
+    contributors: &[Contributor<'a>],
+    last_callees: &[&Contributor<'a>],
     solver: &mut Solver,
 ) -> Answer<Exhaustive> {
     let mut tracked = BTreeMap::<usize, Window>::new();
     let mut is_complete = true;
-    for draw in members.iter().flat_map(|member| &member.draws) {
+    for draw in contributors
+        .iter()
+        .flat_map(|contributor| &contributor.draws)
+    {
         is_complete &= problem.refillers(draw.slot, solver)?.is_empty();
         if target.is_restrained_by(draw.counter) && draw.room != Room::Unlimited {
             tracked.insert(draw.slot, draw.counter.window);
@@ -75,14 +78,14 @@ pub fn search<'a>(
     }
     let slots: Vec<usize> = tracked.keys().copied().collect();
     let mut moves = Vec::new();
-    for member in members {
-        let finishes = finishers
+    for contributor in contributors {
+        let may_come_last = last_callees
             .iter()
-            .any(|finisher| finisher.index == member.index);
-        let choices = choices(member, target, solver)?;
-        is_complete &= choices.is_complete;
-        for args in choices.args {
-            let charges = member.draws.iter().filter_map(|draw| {
+            .any(|last_callee| last_callee.index == contributor.index);
+        let candidates = candidates(contributor, target, solver)?;
+        is_complete &= candidates.is_complete;
+        for args in candidates.args {
+            let charges = contributor.draws.iter().filter_map(|draw| {
                 Some(Charge {
                     place: slots.binary_search(&draw.slot).ok()?,
                     cost: draw.cost(args.view()),
@@ -90,10 +93,10 @@ pub fn search<'a>(
                 })
             });
             moves.push(Move {
-                member,
+                contributor,
                 charges: charges.collect(),
-                gain: member.gain.cost(args.view()),
-                finishes,
+                gain: contributor.gain.cost(args.view()),
+                may_come_last,
                 args,
             });
         }
@@ -106,14 +109,16 @@ pub fn search<'a>(
     };
     let mut schedule = Schedule::default();
     for node in path {
-        let Move { member, args, .. } = &moves[node.made];
+        let Move {
+            contributor, args, ..
+        } = &moves[node.made];
         while schedule.at < node.at {
             schedule.next_window(Window::Minute);
         }
-        if target.counter.is_pooled() && schedule.times_fitting(&member.draws, args) == 0 {
+        if target.counter.is_pooled() && schedule.times_fitting(&contributor.draws, args) == 0 {
             schedule.next_grant();
         }
-        schedule.push(member.name, &member.draws, &[], args.clone(), 1);
+        schedule.push(contributor.name, &contributor.draws, &[], args.clone(), 1);
     }
     if !problem.is_witness(&schedule.steps) {
         return Err(Unknown::Limits);
@@ -122,15 +127,19 @@ pub fn search<'a>(
 }
 
 /// Arguments for each combination of amounts, or for some where there are too many.
-struct Choices {
+struct Candidates {
     args: Vec<JsonBuf>,
     is_complete: bool,
 }
 
-fn choices(member: &Member, target: &Target, solver: &mut Solver) -> Answer<Choices> {
+fn candidates(
+    contributor: &Contributor,
+    target: &Target,
+    solver: &mut Solver,
+) -> Answer<Candidates> {
     let mut is_complete = true;
-    let mut formulas = vec![member.formula.clone()];
-    for Amount { path, range } in &member.amounts {
+    let mut formulas = vec![contributor.formula.clone()];
+    for Amount { path, range } in &contributor.amounts {
         let mut narrowed = Vec::new();
         for formula in &formulas {
             // Below this an amount only refills, and the search is not complete then anyway.
@@ -157,7 +166,7 @@ fn choices(member: &Member, target: &Target, solver: &mut Solver) -> Answer<Choi
     for formula in formulas {
         args.extend(formula.solve(solver)?);
     }
-    Ok(Choices { args, is_complete })
+    Ok(Candidates { args, is_complete })
 }
 
 /// A sequence of these moves that ends by overrunning the target. `windows` are those of the tracked counters.
@@ -167,8 +176,8 @@ fn explore(
     windows: &[Window],
     solver: &mut Solver,
 ) -> Answer<Option<Vec<Node>>> {
-    // More gain than any finisher needs is worth no more, which keeps the states finite.
-    let last_moves = moves.iter().filter(|made| made.finishes);
+    // More gain than any last callee needs is worth no more, which keeps the states finite.
+    let last_moves = moves.iter().filter(|made| made.may_come_last);
     let enough = target.max + 1 - last_moves.map(|made| made.gain).min().unwrap_or(0);
     // So does a floor, which only refills reach.
     let floor = -2 * target.max - 8;
@@ -196,7 +205,7 @@ fn explore(
                     made: index,
                     at,
                 };
-                if made.finishes && !target.room().after(before.gain).fits(made.gain) {
+                if made.may_come_last && !target.room().after(before.gain).fits(made.gain) {
                     return Ok(Some(path_to(node, &nodes)));
                 }
                 let gain = (before.gain + made.gain).min(enough);
@@ -223,7 +232,7 @@ fn explore(
 }
 
 impl Move<'_, '_> {
-    /// The reading after this move, if it fits.
+    /// The counts after this move, if it fits.
     fn applied_to(&self, used: &[i128]) -> Option<Vec<i128>> {
         let fits = |charge: &Charge| charge.room.after(used[charge.place]).fits(charge.cost);
         if !self.charges.iter().all(fits) {
@@ -247,13 +256,13 @@ fn path_to(last: Node, nodes: &[Node]) -> Vec<Node> {
 /// The states at `now`, when each counter whose window ends then is empty again.
 fn with_windows_ended(states: States, windows: &[Window], before: Instant, now: Instant) -> States {
     let mut merged = States::new();
-    for (mut reading, reached) in states {
-        for (used, window) in reading.iter_mut().zip(windows) {
+    for (mut counts, reached) in states {
+        for (used, window) in counts.iter_mut().zip(windows) {
             if window.end(before) == now {
                 *used = 0;
             }
         }
-        let best = merged.entry(reading).or_insert(reached);
+        let best = merged.entry(counts).or_insert(reached);
         if reached.gain > best.gain {
             *best = reached;
         }

@@ -1,8 +1,8 @@
 //! Taking one strict limit through the provers and the searches in turn.
 
 use super::exhaustive::{self, Exhaustive};
-use super::problem::{Member, Problem, Target};
-use super::prove::{self, Bound};
+use super::problem::{Contributor, Problem, Target};
+use super::prove::most_gain;
 use super::refute::{self, Schedule, Search};
 use crate::analysis::answer::{Answer, Unknown};
 use crate::analysis::formula::Formula;
@@ -11,52 +11,66 @@ use crate::analysis::witness::Step;
 use crate::engine::Draw;
 
 pub enum Overrun {
+    /// Calls that do it. The evaluator has replayed them.
     Shown(Vec<Step>),
-    /// Proved.
+    /// It is proved that no sequence does.
     Impossible,
 }
 
-/// Whether a bound alone proves that the target is never overrun.
+/// `Ok(true)` proves that the target is never overrun, by a bound alone. `Ok(false)` proves nothing.
 pub fn is_bounded(problem: &mut Problem, target: &Target, solver: &mut Solver) -> Answer<bool> {
-    let members = problem.members(target, solver)?;
-    Ok(prove::bound(problem, target, &members, None, solver)? == Bound::Holds)
+    let contributors = problem.contributors(target, solver)?;
+    Ok(target
+        .room()
+        .fits(most_gain(problem, target, &contributors, None, solver)?))
 }
 
+/// Can a sequence that the lenient policy allows overrun `target`? `Err` proves nothing.
 pub fn overrun<'a>(
     problem: &mut Problem<'a>,
     target: &Target<'a>,
     solver: &mut Solver,
 ) -> Answer<Overrun> {
-    let members = problem.members(target, solver)?;
-    let mut finishers: Vec<&Member> = members
+    let contributors = problem.contributors(target, solver)?;
+    let mut last_callees: Vec<&Contributor> = contributors
         .iter()
-        .filter(|member| target.is_finisher(member))
+        .filter(|contributor| target.may_come_last(contributor))
         .collect();
-    if finishers.is_empty()
-        || prove::bound(problem, target, &members, None, solver)? == Bound::Holds
+    if last_callees.is_empty()
+        || target
+            .room()
+            .fits(most_gain(problem, target, &contributors, None, solver)?)
     {
         return Ok(Overrun::Impossible);
     }
-    // Bounding each finisher is quadratic, so among many a witness is looked for first.
+    // Bounding each last callee is quadratic, so among many a witness is looked for first.
     const FEW: usize = 32;
-    if finishers.len() > FEW
+    if last_callees.len() > FEW
         && let Search::Found(witness) =
-            refute::greedy(problem, target, &members, &finishers, solver)?
+            refute::greedy(problem, target, &contributors, &last_callees, solver)?
     {
         return Ok(Overrun::Shown(witness));
     }
-    for at in (0..finishers.len()).rev() {
-        if prove::bound(problem, target, &members, Some(finishers[at]), solver)? == Bound::Holds {
-            finishers.remove(at);
+    for at in (0..last_callees.len()).rev() {
+        if target.room().fits(most_gain(
+            problem,
+            target,
+            &contributors,
+            Some(last_callees[at]),
+            solver,
+        )?) {
+            last_callees.remove(at);
         }
     }
-    if finishers.is_empty() {
+    if last_callees.is_empty() {
         return Ok(Overrun::Impossible);
     }
-    if let Search::Found(witness) = refute::greedy(problem, target, &members, &finishers, solver)? {
+    if let Search::Found(witness) =
+        refute::greedy(problem, target, &contributors, &last_callees, solver)?
+    {
         return Ok(Overrun::Shown(witness));
     }
-    match exhaustive::search(problem, target, &members, &finishers, solver)? {
+    match exhaustive::search(problem, target, &contributors, &last_callees, solver)? {
         Exhaustive::Found(witness) => Ok(Overrun::Shown(witness)),
         Exhaustive::TriedAll => Ok(Overrun::Impossible),
         Exhaustive::TriedSome => Err(Unknown::Limits),

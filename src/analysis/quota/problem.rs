@@ -16,7 +16,7 @@ use crate::model::{ArgPath, Counter, Policy, RuleId, Test};
 
 /// A tool that neither policy hides or denies by default.
 #[derive(Clone)]
-pub struct Caller<'a> {
+pub struct Callee<'a> {
     pub name: &'a str,
     /// The call passes the entries of both policies.
     pub formula: Formula,
@@ -24,7 +24,7 @@ pub struct Caller<'a> {
     pub strict: Vec<Draw<'a>>,
 }
 
-impl<'a> Caller<'a> {
+impl<'a> Callee<'a> {
     pub fn lenient_on(&self, slot: usize) -> Option<&Draw<'a>> {
         self.lenient.iter().find(|draw| draw.slot == slot)
     }
@@ -48,9 +48,9 @@ pub struct Amount<'a> {
     pub range: Range,
 }
 
-/// A caller that can be called, seen from one strict counter.
-pub struct Member<'a> {
-    /// Its place among the callers.
+/// A callee that can be called, seen from one strict counter.
+pub struct Contributor<'a> {
+    /// Its place among the callees.
     pub index: usize,
     pub name: &'a str,
     /// Passes both policies' entries, and fits the lenient counters that nothing refills.
@@ -63,7 +63,7 @@ pub struct Member<'a> {
     pub amounts: Vec<Amount<'a>>,
 }
 
-impl<'a> Member<'a> {
+impl<'a> Contributor<'a> {
     pub fn costs(&self, draw: &Draw) -> Range {
         let amount = self
             .amounts
@@ -87,20 +87,20 @@ pub struct Target<'a> {
     pub slot: usize,
     pub counter: &'a Counter,
     pub max: i128,
-    /// The callers that are held to this `max`, in order; one of them must make the last call.
-    pub finishers: Vec<usize>,
+    /// The callees that are held to this `max`, in order; one of them must make the last call.
+    pub last_callees: Vec<usize>,
 }
 
 impl<'a> Target<'a> {
     /// The one counter of a problem that measures.
     pub fn of_all(problem: &Problem, counter: &'a Counter, max: i128) -> Self {
-        let finishers = problem.strict_users.get(&0).cloned().unwrap_or_default();
+        let last_callees = problem.strict_users.get(&0).cloned().unwrap_or_default();
         Self {
             rule: RuleId::Default,
             slot: 0,
             counter,
             max,
-            finishers,
+            last_callees,
         }
     }
 
@@ -108,8 +108,8 @@ impl<'a> Target<'a> {
         Room::UpTo(self.max)
     }
 
-    pub fn is_finisher(&self, member: &Member) -> bool {
-        self.finishers.binary_search(&member.index).is_ok()
+    pub fn may_come_last(&self, contributor: &Contributor) -> bool {
+        self.last_callees.binary_search(&contributor.index).is_ok()
     }
 
     /// Whether a lenient counter holds back the calls that count here. Under a pooled target each can come from a new grant.
@@ -122,8 +122,8 @@ impl<'a> Target<'a> {
 pub struct Problem<'a> {
     pub lenient: &'a Policy,
     strict: Option<&'a Policy>,
-    pub callers: Vec<Caller<'a>>,
-    /// The callers that draw on each slot.
+    pub callees: Vec<Callee<'a>>,
+    /// The callees that draw on each slot.
     lenient_users: HashMap<usize, Vec<usize>>,
     pub strict_users: BTreeMap<usize, Vec<usize>>,
     refillers: HashMap<usize, Rc<[usize]>>,
@@ -134,14 +134,14 @@ impl<'a> Problem<'a> {
         Self {
             lenient,
             strict,
-            callers: Vec::new(),
+            callees: Vec::new(),
             lenient_users: HashMap::default(),
             strict_users: BTreeMap::new(),
             refillers: HashMap::default(),
         }
     }
 
-    /// `policy`, with `counter` as the only strict one. Each gain is a caller of its own.
+    /// `policy`, with `counter` as the only strict one. Each gain is a callee of its own.
     pub fn measuring(
         policy: &'a Policy,
         gains: Vec<Gain<'a>>,
@@ -152,7 +152,7 @@ impl<'a> Problem<'a> {
         let mut add = |name: &'a str, calls: Formula, strict| {
             if let Some(reached) = reachable(policy, name) {
                 let formula = Formula::passing(reached.rules).and(calls);
-                problem.add(Caller {
+                problem.add(Callee {
                     name,
                     formula,
                     lenient: Draw::all(policy, reached.index),
@@ -196,7 +196,7 @@ impl<'a> Problem<'a> {
                 if in_lenient.rules != in_strict.rules {
                     formula = formula.and(Formula::passing(in_strict.rules));
                 }
-                problem.add(Caller {
+                problem.add(Callee {
                     name,
                     formula,
                     lenient: Draw::all(lenient, in_lenient.index),
@@ -211,23 +211,23 @@ impl<'a> Problem<'a> {
     pub fn without_patterns(&self) -> Self {
         let mut wider = self.clone();
         wider.refillers.clear();
-        for caller in &mut wider.callers {
-            caller.formula = caller
+        for callee in &mut wider.callees {
+            callee.formula = callee
                 .formula
                 .without(&|condition| matches!(condition.test, Test::Regex(_)));
         }
         wider
     }
 
-    fn add(&mut self, caller: Caller<'a>) {
-        let index = self.callers.len();
-        for draw in &caller.lenient {
+    fn add(&mut self, callee: Callee<'a>) {
+        let index = self.callees.len();
+        for draw in &callee.lenient {
             self.lenient_users.entry(draw.slot).or_default().push(index);
         }
-        for draw in &caller.strict {
+        for draw in &callee.strict {
             self.strict_users.entry(draw.slot).or_default().push(index);
         }
-        self.callers.push(caller);
+        self.callees.push(callee);
     }
 
     pub fn lenient_users(&self, slot: usize) -> &[usize] {
@@ -236,9 +236,9 @@ impl<'a> Problem<'a> {
 
     pub fn name_of(&self, target: &Target) -> &'a str {
         target
-            .finishers
+            .last_callees
             .first()
-            .map_or("", |index| self.callers[*index].name)
+            .map_or("", |index| self.callees[*index].name)
     }
 
     /// `steps` as a witness, if the evaluator agrees that they are one.
@@ -254,16 +254,16 @@ impl<'a> Problem<'a> {
         }
     }
 
-    /// The callers that can take a lenient counter down, with a negative amount.
+    /// The callees that can take a lenient counter down, with a negative amount.
     pub fn refillers(&mut self, slot: usize, solver: &mut Solver) -> Answer<Rc<[usize]>> {
         if let Some(known) = self.refillers.get(&slot) {
             return Ok(Rc::clone(known));
         }
         let mut found = Vec::new();
         for index in self.lenient_users(slot) {
-            let caller = &self.callers[*index];
-            if let Some(draw) = caller.lenient_on(slot).filter(|draw| draw.path.is_some())
-                && caller
+            let callee = &self.callees[*index];
+            if let Some(draw) = callee.lenient_on(slot).filter(|draw| draw.path.is_some())
+                && callee
                     .formula
                     .and(Formula::refilling(draw))
                     .is_possible(solver)?
@@ -291,32 +291,36 @@ impl<'a> Problem<'a> {
         Ok(kept)
     }
 
-    /// The callers that draw on the target's counter and can be called at all.
-    pub fn members(&mut self, target: &Target, solver: &mut Solver) -> Answer<Vec<Member<'a>>> {
-        let mut members = Vec::new();
+    /// The callees that draw on the target's counter and can be called at all.
+    pub fn contributors(
+        &mut self,
+        target: &Target,
+        solver: &mut Solver,
+    ) -> Answer<Vec<Contributor<'a>>> {
+        let mut contributors = Vec::new();
         for index in self
             .strict_users
             .get(&target.slot)
             .cloned()
             .unwrap_or_default()
         {
-            members.extend(self.member(index, target.slot, solver)?);
+            contributors.extend(self.contributor(index, target.slot, solver)?);
         }
-        Ok(members)
+        Ok(contributors)
     }
 
-    fn member(
+    fn contributor(
         &mut self,
         index: usize,
         slot: usize,
         solver: &mut Solver,
-    ) -> Answer<Option<Member<'a>>> {
-        let Some(gain) = self.callers[index].strict_on(slot).copied() else {
+    ) -> Answer<Option<Contributor<'a>>> {
+        let Some(gain) = self.callees[index].strict_on(slot).copied() else {
             return Ok(None);
         };
-        let draws = self.callers[index].lenient.clone();
+        let draws = self.callees[index].lenient.clone();
         let fitting = Formula::fitting(&self.unrefillable(&draws, solver)?, |_| 0);
-        let formula = self.callers[index].formula.and(fitting);
+        let formula = self.callees[index].formula.and(fitting);
         if !formula.is_possible(solver)? {
             return Ok(None);
         }
@@ -336,9 +340,9 @@ impl<'a> Problem<'a> {
                 amounts.push(Amount { path, range });
             }
         }
-        Ok(Some(Member {
+        Ok(Some(Contributor {
             index,
-            name: self.callers[index].name,
+            name: self.callees[index].name,
             formula,
             draws,
             gain,

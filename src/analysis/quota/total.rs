@@ -7,7 +7,7 @@ use crate::analysis::answer::Answer;
 use crate::analysis::solver::Solver;
 use crate::model::{Counter, Policy, Scope, Window};
 
-fn tally(window: Window) -> Counter {
+fn own_counter(window: Window) -> Counter {
     Counter {
         name: String::new(),
         window,
@@ -15,7 +15,7 @@ fn tally(window: Window) -> Counter {
     }
 }
 
-/// Calls that `policy` allows, and whose gains add up to more than `max`.
+/// Can the gains of calls that `policy` allows add up to more than `max`? The answers are those of `overrun`.
 pub fn passing_total(
     policy: &Policy,
     gains: Vec<Gain>,
@@ -23,24 +23,24 @@ pub fn passing_total(
     max: i128,
     solver: &mut Solver,
 ) -> Answer<Overrun> {
-    let counter = tally(window);
+    let counter = own_counter(window);
     let mut problem = Problem::measuring(policy, gains, &counter, max);
     let target = Target::of_all(&problem, &counter, max);
     overrun(&mut problem, &target, solver)
 }
 
-/// A number that the gains never add up to more than. None if no limit gives one.
+/// `Ok(Some)` proves that the gains never add up to more. `Ok(None)` says that no limit gives a figure.
 pub fn most_total(
     policy: &Policy,
     gains: Vec<Gain>,
     window: Window,
     solver: &mut Solver,
 ) -> Answer<Option<i128>> {
-    let counter = tally(window);
+    let counter = own_counter(window);
     let mut problem = Problem::measuring(policy, gains, &counter, 0);
     let target = Target::of_all(&problem, &counter, 0);
-    let members = problem.members(&target, solver)?;
-    let most = prove::most_gain(&mut problem, &target, &members, None, solver)?;
+    let contributors = problem.contributors(&target, solver)?;
+    let most = prove::most_gain(&mut problem, &target, &contributors, None, solver)?;
     // Costs saturate, so from here on a sum may be too low.
     Ok(Some(most).filter(|most| *most < i64::MAX.into()))
 }

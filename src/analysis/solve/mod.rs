@@ -54,7 +54,8 @@ impl<'a> Case<'a> {
 }
 
 impl Formula {
-    /// Arguments that meet the formula. `Ok(None)` proves that no JSON object does.
+    /// `Ok(Some)` is arguments that meet the formula, as the evaluator's operators judge it.
+    /// `Ok(None)` proves that no JSON object does. `Err` proves nothing.
     pub fn solve(&self, solver: &mut Solver) -> Answer<Option<JsonBuf>> {
         let mut whole = Case::default();
         whole.assume(self);
@@ -90,6 +91,7 @@ impl Formula {
         }
     }
 
+    /// `Ok(true)` proves that some arguments meet the formula, and `Ok(false)` that none do. No policy enters into it.
     pub fn is_possible(&self, solver: &mut Solver) -> Answer<bool> {
         Ok(self.solve(solver)?.is_some())
     }

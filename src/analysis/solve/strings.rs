@@ -8,7 +8,7 @@ use super::examples::guesses;
 use super::literal::{Literal, accepts};
 use super::product;
 use crate::analysis::answer::{Answer, Unknown};
-use crate::analysis::solver::{Solver, Wish, WishPart};
+use crate::analysis::solver::{Solver, StringQuery, StringTest};
 use crate::model::{Comparison, Number, Test, Value};
 
 pub fn find(literals: &[Literal], solver: &mut Solver) -> Answer<Option<String>> {
@@ -40,7 +40,7 @@ pub fn find(literals: &[Literal], solver: &mut Solver) -> Answer<Option<String>>
     let mut shortest = None;
     if wanted.len() > 1 {
         const BRIEF: u64 = 300_000;
-        let found = solver.remembered(wish(&languages, None), |solver| {
+        let found = solver.remembered(query(&languages, None), |solver| {
             solver.within(BRIEF, |solver| {
                 product::search(&hirs(&wanted), hirs(&unwanted), solver)
             })
@@ -62,7 +62,7 @@ pub fn find(literals: &[Literal], solver: &mut Solver) -> Answer<Option<String>>
     }
 
     let excluded = excluded_texts(literals, &languages, solver)?;
-    let found = solver.remembered(wish(&languages, Some(&excluded)), |solver| {
+    let found = solver.remembered(query(&languages, Some(&excluded)), |solver| {
         solver.spend(2000 + 20 * size)?;
         search(&hirs(&wanted), hirs(&unwanted), &excluded, literals, solver)
     });
@@ -161,19 +161,19 @@ fn hirs(literals: &[Literal]) -> Vec<Hir> {
         .collect()
 }
 
-fn wish(literals: &[Literal], excluded: Option<&[String]>) -> Wish {
+fn query(literals: &[Literal], excluded: Option<&[String]>) -> StringQuery {
     let part = |&Literal { test, wanted, .. }: &Literal| match test {
-        Test::Regex(pattern) => Some(WishPart::Pattern {
+        Test::Regex(pattern) => Some(StringTest::Pattern {
             source: pattern.source().to_owned(),
             wanted,
         }),
-        Test::Contains(Value::Text(text)) => Some(WishPart::Substring {
+        Test::Contains(Value::Text(text)) => Some(StringTest::Substring {
             text: text.clone(),
             wanted,
         }),
         _ => None,
     };
-    Wish {
+    StringQuery {
         parts: literals.iter().filter_map(part).collect(),
         excluded: excluded.map(<[String]>::to_vec),
     }

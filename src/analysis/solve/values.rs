@@ -13,7 +13,7 @@ use crate::model::{Test, Value};
 use crate::text::json::{Build, Kind, MAX_DEPTH};
 
 /// What an argument can be.
-enum Argument {
+enum Presence {
     Missing,
     Given(Value),
 }
@@ -47,8 +47,8 @@ fn members(literals: &[Literal], solver: &mut Solver) -> Answer<Option<Vec<(Stri
     let mut unknown = None;
     for (key, literals) in by_key(literals) {
         match argument(&literals, solver) {
-            Ok(Some(Argument::Given(value))) => members.push((key.clone(), value)),
-            Ok(Some(Argument::Missing)) => {}
+            Ok(Some(Presence::Given(value))) => members.push((key.clone(), value)),
+            Ok(Some(Presence::Missing)) => {}
             Ok(None) => return Ok(None),
             Err(why) => unknown = Some(why),
         }
@@ -56,11 +56,11 @@ fn members(literals: &[Literal], solver: &mut Solver) -> Answer<Option<Vec<(Stri
     unknown.map_or(Ok(Some(members)), Err)
 }
 
-fn argument(literals: &[Literal], solver: &mut Solver) -> Answer<Option<Argument>> {
+fn argument(literals: &[Literal], solver: &mut Solver) -> Answer<Option<Presence>> {
     if accepts(literals, None, solver)? {
-        return Ok(Some(Argument::Missing));
+        return Ok(Some(Presence::Missing));
     }
-    Ok(value(literals, solver)?.map(Argument::Given))
+    Ok(value(literals, solver)?.map(Presence::Given))
 }
 
 fn value(literals: &[Literal], solver: &mut Solver) -> Answer<Option<Value>> {

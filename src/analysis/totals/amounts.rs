@@ -190,12 +190,12 @@ fn in_quotes(
     let spelt =
         |text: String| Formula::test(path, Test::Eq(Value::Text(text))).and(Formula::text(path));
     let mut example = None;
-    for wish in [
+    for spelling in [
         spelt(wanted.to_string()),
         quoted::above(path, wanted - 1)?,
         calls.clone(),
     ] {
-        if let Some(args) = passing.and(wish).solve(solver)?
+        if let Some(args) = passing.and(spelling).solve(solver)?
             && let Some(value) = path.find(args.view())
             && let (Some(text), Some(amount)) = (value.as_str(), Measure::amount(value))
         {

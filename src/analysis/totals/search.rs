@@ -12,8 +12,8 @@ use crate::analysis::formula::Formula;
 use crate::analysis::quota::{self, Gain, Overrun};
 use crate::analysis::range::Range;
 use crate::analysis::solver::Solver;
-use crate::analysis::witness::{MOST_STEPS, Step, is_allowed};
-use crate::model::{ArgPath, Call, Policy, Value};
+use crate::analysis::witness::{Step, is_allowed, push_calls};
+use crate::model::{ArgPath, Policy, Value, Window};
 
 /// Fractions are counted in millionths where they must be counted at all.
 const PARTS: f64 = 1e6;
@@ -44,7 +44,10 @@ fn fixed<'a>(tool: &'a str, calls: &Formula, fixed: i128) -> Gain<'a> {
 }
 
 impl<'a> Measure<'a> {
-    /// Calls that `policy` allows, and that add up to more than `max`. `Ok(None)` proves that there are none.
+    /// Can one grant pass `max` in one window?
+    ///
+    /// `Ok(Some)` is a sequence that does: the evaluator allows it, and `total` has added it up.
+    /// `Ok(None)` proves that no allowed sequence does. `Err` proves nothing.
     pub fn exceeding(
         &self,
         policy: &'a Policy,
@@ -69,13 +72,8 @@ impl<'a> Measure<'a> {
                     .ok_or(Unknown::Length),
             };
         };
-        let sums = Sums {
-            measure: self,
-            policy,
-            path,
-            tools: self.amounts(policy, path, whole(max), solver)?,
-        };
-        let rounded_up = sums.passing(sums.rounded_up(), whole(max), solver);
+        let sums = self.sums(policy, path, whole(max), solver)?;
+        let rounded_up = sums.passing(sums.with_loose_plus(1), whole(max), solver);
         if matches!(rounded_up, Ok(Overrun::Impossible)) {
             return Ok(None);
         }
@@ -102,16 +100,13 @@ impl<'a> Measure<'a> {
         Err(rounded_up.err().unwrap_or(Unknown::Limits))
     }
 
-    /// A figure that no grant passes in one window, though it may not be reached. None if no limit gives one.
+    /// How much can one grant reach in one window?
+    ///
+    /// `Ok(Some)` proves that no allowed sequence passes the figure, and not that one reaches it: see `is_reached`.
+    /// `Ok(None)` says that no limit gives a figure. Like `Err`, it proves nothing.
     pub fn most(&self, policy: &'a Policy, solver: &mut Solver) -> Answer<Option<f64>> {
         let most = match self.of {
-            Some(path) => Sums {
-                measure: self,
-                policy,
-                path,
-                tools: self.amounts(policy, path, 0, solver)?,
-            }
-            .ceiling(solver)?,
+            Some(path) => self.sums(policy, path, 0, solver)?.ceiling(solver)?,
             None => quota::most_total(policy, self.counts(), self.window, solver.next_question())?
                 .map(|calls| calls as f64),
         };
@@ -132,63 +127,49 @@ impl<'a> Measure<'a> {
             .collect()
     }
 
-    fn amounts(
+    fn sums(
         &self,
-        policy: &Policy,
-        path: &ArgPath,
+        policy: &'a Policy,
+        path: &'a ArgPath,
         enough: i128,
         solver: &mut Solver,
-    ) -> Answer<Vec<Amounts<'a>>> {
-        let mut all = Vec::new();
+    ) -> Answer<Sums<'a>> {
+        let mut tools = Vec::new();
         for tool in &self.tools {
-            all.extend(Amounts::of(
-                policy,
-                tool,
-                path,
-                enough,
-                solver.next_question(),
-            )?);
+            let solver = solver.next_question();
+            tools.extend(Amounts::of(policy, tool, path, enough, solver)?);
         }
-        Ok(all)
+        Ok(Sums {
+            policy,
+            window: self.window,
+            path,
+            tools,
+        })
     }
 
     /// `steps` as lines that a trace can hold, if the evaluator allows them and they really add up to more than `max`.
     fn checked(&self, policy: &Policy, steps: Vec<Step>, max: f64) -> Option<Vec<Step>> {
         let mut lines: Vec<Step> = Vec::new();
         for step in steps {
-            let merged = lines
-                .pop_if(|before| before.is_like(&step))
-                .map_or(0, |before| before.repeat);
-            let mut left = step.repeat.checked_add(merged)?;
-            while left > 0 && lines.len() < MOST_STEPS {
-                let repeat = left.min(Call::MAX_REPEAT);
-                lines.push(Step {
-                    repeat,
-                    ..step.clone()
-                });
-                left -= repeat;
+            if push_calls(&mut lines, &step, step.repeat).is_none() {
+                break;
             }
         }
         (is_allowed(policy, &lines) && self.total(&lines) > max).then_some(lines)
     }
 }
 
-struct Sums<'m, 'a> {
-    measure: &'m Measure<'a>,
+/// The sum of one argument, put as questions about whole numbers.
+struct Sums<'a> {
+    window: Window,
     policy: &'a Policy,
     path: &'a ArgPath,
     tools: Vec<Amounts<'a>>,
 }
 
-impl<'a> Sums<'_, 'a> {
+impl<'a> Sums<'a> {
     fn passing(&self, gains: Vec<Gain<'a>>, max: i128, solver: &mut Solver) -> Answer<Overrun> {
-        quota::passing_total(
-            self.policy,
-            gains,
-            self.measure.window,
-            max,
-            solver.next_question(),
-        )
+        quota::passing_total(self.policy, gains, self.window, max, solver.next_question())
     }
 
     /// A call that gains the whole part of its amount, and `extra`.
@@ -199,28 +180,16 @@ impl<'a> Sums<'_, 'a> {
         }
     }
 
-    /// Each call gains at least its amount.
-    fn rounded_up(&self) -> Vec<Gain<'a>> {
-        self.with_loose_plus(1)
-    }
-
+    /// A call that may have a fraction gains `extra`. With 1, each call gains at least its amount.
     fn with_loose_plus(&self, extra: i128) -> Vec<Gain<'a>> {
         let mut gains = Vec::new();
-        for Amounts {
-            tool,
-            whole: named,
-            loose,
-            others,
-            ..
-        } in &self.tools
-        {
-            gains.push(self.weighted(tool, loose, extra));
-            gains.push(self.weighted(tool, named, 0));
-            gains.extend(
-                others
-                    .iter()
-                    .map(|other| fixed(tool, &other.calls, whole(other.highest.ceil()))),
-            );
+        for amounts in &self.tools {
+            let tool = amounts.tool;
+            gains.push(self.weighted(tool, &amounts.loose, extra));
+            gains.push(self.weighted(tool, &amounts.whole, 0));
+            for other in &amounts.others {
+                gains.push(fixed(tool, &other.calls, whole(other.highest.ceil())));
+            }
         }
         gains
     }
@@ -242,21 +211,16 @@ impl<'a> Sums<'_, 'a> {
     fn extreme_calls(&self, solver: &mut Solver) -> Answer<Vec<Gain<'a>>> {
         let mut gains = Vec::new();
         for amounts in &self.tools {
-            for number in amounts.extremes(self.policy, self.path, solver.next_question())? {
-                gains.push(fixed(
-                    amounts.tool,
-                    &Amounts::exactly(self.path, number),
-                    millionths(number),
-                ));
+            let numbers = amounts.extremes(self.policy, self.path, solver.next_question())?;
+            let mut add = |calls: &Formula, amount| {
+                gains.push(fixed(amounts.tool, calls, millionths(amount)))
+            };
+            for number in numbers {
+                add(&Amounts::exactly(self.path, number), number);
             }
-            let examples = amounts
-                .others
-                .iter()
-                .filter_map(|other| other.example.as_ref());
-            gains
-                .extend(examples.map(|example| {
-                    fixed(amounts.tool, &example.calls, millionths(example.amount))
-                }));
+            for example in amounts.others.iter().flat_map(|other| &other.example) {
+                add(&example.calls, example.amount);
+            }
         }
         gains.retain(|gain| gain.fixed > 0);
         Ok(gains)
@@ -264,14 +228,8 @@ impl<'a> Sums<'_, 'a> {
 
     /// The lower of two bounds: the whole parts, plus one for each call that may have a fraction; or every call at its highest.
     fn ceiling(&self, solver: &mut Solver) -> Answer<Option<f64>> {
-        let mut most = |gains| {
-            quota::most_total(
-                self.policy,
-                gains,
-                self.measure.window,
-                solver.next_question(),
-            )
-        };
+        let mut most =
+            |gains| quota::most_total(self.policy, gains, self.window, solver.next_question());
         let wholes = most(self.with_loose_plus(0))?;
         let fractions = most(
             self.tools
@@ -284,25 +242,12 @@ impl<'a> Sums<'_, 'a> {
             .map(|(wholes, fractions)| wholes as f64 + fractions as f64);
 
         let mut highest = Vec::new();
-        for Amounts {
-            tool,
-            whole,
-            loose,
-            others,
-            highest: number,
-            ..
-        } in &self.tools
-        {
-            highest.push(fixed(
-                tool,
-                &Formula::any([whole.clone(), loose.clone()]),
-                millionths(*number),
-            ));
-            highest.extend(
-                others
-                    .iter()
-                    .map(|other| fixed(tool, &other.calls, millionths(other.highest))),
-            );
+        for amounts in &self.tools {
+            let numbers = Formula::any([amounts.whole.clone(), amounts.loose.clone()]);
+            highest.push(fixed(amounts.tool, &numbers, millionths(amounts.highest)));
+            for other in &amounts.others {
+                highest.push(fixed(amounts.tool, &other.calls, millionths(other.highest)));
+            }
         }
         let by_calls = most(highest)?.map(|parts| parts as f64 / PARTS);
         Ok([by_parts, by_calls].into_iter().flatten().reduce(f64::min))

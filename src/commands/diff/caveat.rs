@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::analysis::{Difference, Findings, Solver, Witness, newly_allowed};
+use crate::analysis::{Difference, Differences, Solver, Witness, newly_allowed};
 use crate::engine::Engine;
 use crate::model::{Cost, Counter, LimitName, Outcome, PlacedLimit, Policy, RuleId, Scope};
 
@@ -15,7 +15,7 @@ pub struct Question<'a> {
 
 impl Question<'_> {
     /// The limits on whose reading `findings`, the answer to this question, rests.
-    pub fn turns_on(self, findings: &Findings) -> BTreeSet<LimitName> {
+    pub fn turns_on(self, findings: &Differences) -> BTreeSet<LimitName> {
         let mut limits = BTreeSet::new();
         let Self { allows, denies } = self;
         if allows.counted_apart().is_none() && denies.counted_apart().is_none() {
@@ -42,7 +42,7 @@ impl Question<'_> {
     }
 
     /// The limits at which a witness or a proof fails under `other`, the same question in another reading.
-    fn against(self, other: Question, findings: &Findings) -> Vec<LimitName> {
+    fn against(self, other: Question, findings: &Differences) -> Vec<LimitName> {
         let mut limits = Vec::new();
         for Difference { witness, .. } in &findings.differences {
             limits.extend(self.spoiler(witness, other));

@@ -7,7 +7,7 @@ use super::caveat::Question;
 use super::change::{Change, Direction};
 use super::impact::Impact;
 use super::summary;
-use crate::analysis::{Difference, Findings, Gap, Solver, Subject, newly_allowed};
+use crate::analysis::{Difference, Differences, Gap, Solver, Subject, newly_allowed};
 use crate::model::{Keyword, LimitName, Policy, RuleId};
 use crate::risk::Classifier;
 use crate::text::diagnostic::Diagnostic;
@@ -128,7 +128,7 @@ impl Comparison {
 
 fn describe(
     direction: Direction,
-    findings: &Findings,
+    findings: &Differences,
     old: &Policy,
     new: &Policy,
     classifier: Classifier,

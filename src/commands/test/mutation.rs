@@ -4,7 +4,7 @@ use super::proofs::Checked;
 use super::replays::PolicyReplays;
 use crate::guarantee::{self, Claim, Status};
 use crate::model::Policy;
-use crate::replay::mutate::{Changed, Fate, Mutant, Suite};
+use crate::replay::mutate::{Changed, Fate, Mutant, MutationTester};
 use crate::text::diagnostic::Diagnostic;
 use crate::work;
 
@@ -116,12 +116,12 @@ pub fn mutants(replays: &PolicyReplays, guarantees: &[Checked]) -> Mutants {
     };
 
     let traces: Vec<_> = replays.traces.iter().map(|trace| &*trace.batches).collect();
-    let suite = Suite::new(replays.policy.target(), &traces);
-    let mutations = suite.mutations();
+    let tester = MutationTester::new(replays.policy.target(), &traces);
+    let mutations = tester.mutations();
     let progress = work::progress("Mutating", mutations.chosen.len() as u64, 1);
     work::start_pool();
     Mutants {
-        tried: suite.run(mutations.chosen, &breaks_guarantee, || progress.inc(1)),
+        tried: tester.run(mutations.chosen, &breaks_guarantee, || progress.inc(1)),
         left_out: mutations.left_out,
     }
 }

@@ -11,7 +11,7 @@ use super::selection::{SelectedPolicy, SelectedTrace, Selection};
 use crate::files::{self, MIB};
 use crate::model::LimitName;
 use crate::replay::coverage::Coverage;
-use crate::replay::{Cause, Failure, Replay, Tally};
+use crate::replay::{CallCounts, Failure, FailureKind, Replay};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::words::quote;
 use crate::trace::{Batch, TraceReader, read_ahead};
@@ -33,11 +33,11 @@ pub struct CommonCause {
 
 pub struct TraceReplay {
     pub name: String,
-    pub tally: Tally,
+    pub tally: CallCounts,
     /// An index into [`Selection::policies`].
     policy: usize,
     failures: Vec<Failure>,
-    causes: HashMap<Cause, u64>,
+    causes: HashMap<FailureKind, u64>,
     unconfirmed: BTreeSet<LimitName>,
     coverage: Option<Coverage>,
     /// The whole trace, if mutants are to be tried on it.
@@ -79,8 +79,8 @@ impl Replays {
         replays
     }
 
-    pub fn total(&self) -> Tally {
-        let mut total = Tally::default();
+    pub fn total(&self) -> CallCounts {
+        let mut total = CallCounts::default();
         for trace in &self.traces {
             total += trace.tally;
         }

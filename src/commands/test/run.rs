@@ -12,7 +12,7 @@ use super::replays::{CommonCause, Replays};
 use super::selection::Selection;
 use super::update::{self, Updated};
 use crate::model::LimitName;
-use crate::replay::{Failure, Tally};
+use crate::replay::{CallCounts, Failure};
 use crate::text::diagnostic::{Diagnostic, Result, fail};
 use crate::workspace::Workspace;
 use crate::{files, lint};
@@ -35,7 +35,7 @@ pub struct TestRun {
 
 pub struct Replayed {
     pub traces: Vec<TraceTally>,
-    pub total: Tally,
+    pub total: CallCounts,
     /// The first ones, and at least one of each failing trace and each cause.
     pub failures: Vec<Failure>,
     pub common_causes: Vec<CommonCause>,
@@ -46,7 +46,7 @@ pub struct Replayed {
 
 pub struct TraceTally {
     pub name: String,
-    pub tally: Tally,
+    pub tally: CallCounts,
 }
 
 /// How much the replay checked.

@@ -6,62 +6,37 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::cover::{self, Cap, Ratio, Share};
 use crate::analysis::answer::Answer;
-use crate::analysis::quota::problem::{Member, Problem, Target};
+use crate::analysis::quota::problem::{Contributor, Problem, Target};
 use crate::analysis::solver::Solver;
 use crate::engine::{Draw, Room};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Bound {
-    /// No sequence overruns the target.
-    Holds,
-    /// The bound is above the target, and may or may not be reached.
-    TooWeak,
-}
-
-/// A member's draw on one lenient counter.
+/// A contributor's draw on one lenient counter.
 struct User<'p, 'a> {
-    member: &'p Member<'a>,
+    contributor: &'p Contributor<'a>,
     draw: &'p Draw<'a>,
 }
 
-/// With a `finisher`, the bound is for sequences that end in a call to it.
-pub fn bound<'a>(
-    problem: &mut Problem<'a>,
-    target: &Target,
-    members: &[Member<'a>],
-    finisher: Option<&Member>,
-    solver: &mut Solver,
-) -> Answer<Bound> {
-    if target
-        .room()
-        .fits(most_gain(problem, target, members, finisher, solver)?)
-    {
-        Ok(Bound::Holds)
-    } else {
-        Ok(Bound::TooWeak)
-    }
-}
-
+/// No allowed sequence takes the target's counter above this. With a `last_callee`, none that ends in a call to it does.
 pub fn most_gain<'a>(
     problem: &mut Problem<'a>,
     target: &Target,
-    members: &[Member<'a>],
-    finisher: Option<&Member>,
+    contributors: &[Contributor<'a>],
+    last_callee: Option<&Contributor>,
     solver: &mut Solver,
 ) -> Answer<i128> {
     let mut users_by_slot = BTreeMap::<usize, Vec<User>>::new();
     let mut caps = Vec::new();
-    for member in members {
-        solver.spend(4 * member.draws.len())?;
-        if member.costs(&member.gain).high <= 0 {
-            caps.push(Cap::nothing(member.index));
+    for contributor in contributors {
+        solver.spend(4 * contributor.draws.len())?;
+        if contributor.costs(&contributor.gain).high <= 0 {
+            caps.push(Cap::nothing(contributor.index));
         }
-        for draw in &member.draws {
+        for draw in &contributor.draws {
             if target.is_restrained_by(draw.counter) {
                 users_by_slot
                     .entry(draw.slot)
                     .or_default()
-                    .push(User { member, draw });
+                    .push(User { contributor, draw });
             }
         }
     }
@@ -79,7 +54,7 @@ pub fn most_gain<'a>(
             Vec::new()
         };
         let windows = counter.window.count_in(target.counter.window);
-        let final_draw = finisher.and_then(|finisher| finisher.draw_on(slot));
+        let final_draw = last_callee.and_then(|last_callee| last_callee.draw_on(slot));
         let final_max = final_draw.and_then(|draw| draw.room.most());
         for Sharers { shares, room } in groups {
             if let Some(max) = room.most() {
@@ -92,7 +67,10 @@ pub fn most_gain<'a>(
             }
         }
     }
-    let indexes = members.iter().map(|member| member.index).collect();
+    let indexes = contributors
+        .iter()
+        .map(|contributor| contributor.index)
+        .collect();
     cover::cheapest(indexes, caps, solver)
 }
 
@@ -124,17 +102,17 @@ fn refilled_sharers(
 ) -> Option<Sharers> {
     let shares: Vec<Share> = users
         .iter()
-        .filter_map(|user| user.signed_share(refillers.contains(&user.member.index)))
+        .filter_map(|user| user.signed_share(refillers.contains(&user.contributor.index)))
         .collect();
     if shares.iter().filter(|share| share.signed).count() != refillers.len() {
         return None;
     }
-    let callers = problem
+    let callees = problem
         .lenient_users(slot)
         .iter()
-        .map(|index| &problem.callers[*index]);
-    let room = callers
-        .filter_map(|caller| Some(caller.lenient_on(slot)?.room))
+        .map(|index| &problem.callees[*index]);
+    let room = callees
+        .filter_map(|callee| Some(callee.lenient_on(slot)?.room))
         .max()?;
     Some(Sharers { shares, room })
 }
@@ -142,27 +120,29 @@ fn refilled_sharers(
 impl User<'_, '_> {
     /// Whether each call gains no more than it costs, by the letter.
     fn pays_for_its_gain(&self) -> bool {
-        self.member.gain.path == self.draw.path && self.member.gain.fixed <= self.draw.fixed
+        self.contributor.gain.path == self.draw.path
+            && self.contributor.gain.fixed <= self.draw.fixed
     }
 
     fn share_at(&self, ratio: Ratio, signed: bool) -> Share {
         Share {
-            member: self.member.index,
+            contributor: self.contributor.index,
             ratio,
-            cost: self.member.costs(self.draw),
-            gain: self.member.costs(&self.member.gain),
+            cost: self.contributor.costs(self.draw),
+            gain: self.contributor.costs(&self.contributor.gain),
             signed,
         }
     }
 
     /// None if the tool can gain without paying.
     fn share(&self) -> Option<Share> {
-        let cost = self.member.costs(self.draw);
-        let gain = self.member.costs(&self.member.gain);
+        let cost = self.contributor.costs(self.draw);
+        let gain = self.contributor.costs(&self.contributor.gain);
         let mut ratios = Vec::new();
         if cost.low > 0 {
             // Where both read one amount, the ratio is worst at the least amount, or tends to one.
-            let same_amount = self.draw.path.is_some() && self.member.gain.path == self.draw.path;
+            let same_amount =
+                self.draw.path.is_some() && self.contributor.gain.path == self.draw.path;
             let most_gain = if same_amount {
                 gain.low.max(cost.low)
             } else {

@@ -43,7 +43,7 @@ impl Ratio {
 /// One tool's part in a cap.
 #[derive(Clone, Copy)]
 pub struct Share {
-    pub member: usize,
+    pub contributor: usize,
     pub ratio: Ratio,
     pub cost: Range,
     pub gain: Range,
@@ -62,10 +62,10 @@ pub struct Cap {
 
 impl Cap {
     /// For a tool that never adds to the strict counter.
-    pub fn nothing(member: usize) -> Self {
+    pub fn nothing(contributor: usize) -> Self {
         let zero = Range::exactly(0);
         let share = Share {
-            member,
+            contributor,
             ratio: Ratio::new(0, 1),
             cost: zero,
             gain: zero,
@@ -120,7 +120,7 @@ impl Cap {
         let (gone, shares): (Vec<Share>, Vec<Share>) = self
             .shares
             .iter()
-            .partition(|share| covered.contains(&share.member));
+            .partition(|share| covered.contains(&share.contributor));
         (!shares.is_empty() && !gone.iter().any(|share| share.signed))
             .then_some(Self { shares, ..*self })
     }
@@ -140,14 +140,14 @@ fn gcd(a: i128, b: i128) -> i128 {
     if b == 0 { a } else { gcd(b, a % b) }
 }
 
-pub fn cheapest(members: Vec<usize>, mut caps: Vec<Cap>, solver: &mut Solver) -> Answer<i128> {
+pub fn cheapest(contributors: Vec<usize>, mut caps: Vec<Cap>, solver: &mut Solver) -> Answer<i128> {
     caps.retain(|cap| !cap.shares.is_empty());
-    search(members, caps, 0, solver)
+    search(contributors, caps, 0, solver)
 }
 
 /// Takes the widest cap or leaves it. Caps mostly nest, and then either choice splits the problem into small ones.
 fn search(
-    members: Vec<usize>,
+    contributors: Vec<usize>,
     mut caps: Vec<Cap>,
     depth: usize,
     solver: &mut Solver,
@@ -156,26 +156,35 @@ fn search(
     if depth > DEEPEST {
         return Err(Unknown::Limits);
     }
-    let mut best = if members.is_empty() { 0 } else { UNBOUNDED };
+    let mut best = if contributors.is_empty() {
+        0
+    } else {
+        UNBOUNDED
+    };
     caps.sort_by_key(|cap| cap.shares.len());
     while !caps.is_empty() {
         solver.spend(8 * caps.iter().map(|cap| cap.shares.len()).sum::<usize>())?;
-        let mut parts = components(&members, caps);
+        let mut parts = components(&contributors, caps);
         if parts.len() > 1 {
             let mut total: i128 = 0;
             for part in parts {
-                total = total.saturating_add(search(part.members, part.caps, depth + 1, solver)?);
+                total =
+                    total.saturating_add(search(part.contributors, part.caps, depth + 1, solver)?);
             }
             return Ok(best.min(total));
         }
         caps = parts.pop().unwrap_or_default().caps;
         let Some(widest) = caps.pop() else { break };
         if widest.gain() < best {
-            let covered: HashSet<usize> = widest.shares.iter().map(|share| share.member).collect();
-            let rest = members
+            let covered: HashSet<usize> = widest
+                .shares
+                .iter()
+                .map(|share| share.contributor)
+                .collect();
+            let rest = contributors
                 .iter()
                 .copied()
-                .filter(|member| !covered.contains(member))
+                .filter(|contributor| !covered.contains(contributor))
                 .collect();
             let others = caps
                 .iter()
@@ -194,37 +203,37 @@ fn search(
 /// Tools that no cap joins to others, with their caps in order.
 #[derive(Default)]
 struct Component {
-    members: Vec<usize>,
+    contributors: Vec<usize>,
     caps: Vec<Cap>,
 }
 
-fn components(members: &[usize], caps: Vec<Cap>) -> Vec<Component> {
-    fn root(parents: &mut HashMap<usize, usize>, mut member: usize) -> usize {
-        while let Some(parent) = parents.get(&member).copied() {
+fn components(contributors: &[usize], caps: Vec<Cap>) -> Vec<Component> {
+    fn root(parents: &mut HashMap<usize, usize>, mut contributor: usize) -> usize {
+        while let Some(parent) = parents.get(&contributor).copied() {
             let grandparent = parents.get(&parent).copied().unwrap_or(parent);
-            parents.insert(member, grandparent);
-            member = grandparent;
+            parents.insert(contributor, grandparent);
+            contributor = grandparent;
         }
-        member
+        contributor
     }
     let mut parents = HashMap::default();
     for pair in caps.iter().flat_map(|cap| cap.shares.windows(2)) {
         let (first, second) = (
-            root(&mut parents, pair[0].member),
-            root(&mut parents, pair[1].member),
+            root(&mut parents, pair[0].contributor),
+            root(&mut parents, pair[1].contributor),
         );
         if first != second {
             parents.insert(second, first);
         }
     }
     let mut groups = std::collections::BTreeMap::<usize, Component>::new();
-    for member in members {
-        let group = groups.entry(root(&mut parents, *member)).or_default();
-        group.members.push(*member);
+    for contributor in contributors {
+        let group = groups.entry(root(&mut parents, *contributor)).or_default();
+        group.contributors.push(*contributor);
     }
     for cap in caps {
         let group = groups
-            .entry(root(&mut parents, cap.shares[0].member))
+            .entry(root(&mut parents, cap.shares[0].contributor))
             .or_default();
         group.caps.push(cap);
     }

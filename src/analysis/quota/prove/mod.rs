@@ -4,5 +4,5 @@ mod bound;
 mod cover;
 mod plain;
 
-pub use bound::{Bound, bound, most_gain};
+pub use bound::most_gain;
 pub use plain::targets;

@@ -14,8 +14,8 @@ pub fn targets<'a>(problem: &Problem<'a>) -> Vec<Target<'a>> {
         let mut is_higher_by_slot = HashMap::default();
         let mut by_max = BTreeMap::new();
         for index in users {
-            let caller = &problem.callers[*index];
-            let Some(strict) = caller.strict_on(*slot) else {
+            let callee = &problem.callees[*index];
+            let Some(strict) = callee.strict_on(*slot) else {
                 continue;
             };
             let Some(max) = strict.room.most() else {
@@ -27,7 +27,7 @@ pub fn targets<'a>(problem: &Problem<'a>) -> Vec<Target<'a>> {
                         .entry(lenient.slot)
                         .or_insert_with(|| reads_as_high(problem, lenient, strict, users))
             };
-            if caller.lenient.iter().any(denies_first) {
+            if callee.lenient.iter().any(denies_first) {
                 continue;
             }
             let target = by_max.entry(max).or_insert_with(|| Target {
@@ -35,9 +35,9 @@ pub fn targets<'a>(problem: &Problem<'a>) -> Vec<Target<'a>> {
                 slot: *slot,
                 counter: strict.counter,
                 max,
-                finishers: Vec::new(),
+                last_callees: Vec::new(),
             });
-            target.finishers.push(*index);
+            target.last_callees.push(*index);
         }
         targets.extend(by_max.into_values());
     }
@@ -55,10 +55,10 @@ fn reads_as_high(problem: &Problem, lenient: &Draw, strict: &Draw, strict_users:
         .iter()
         .chain(problem.lenient_users(lenient.slot));
     users.all(|index| {
-        let caller = &problem.callers[*index];
+        let callee = &problem.callees[*index];
         match (
-            caller.lenient_on(lenient.slot),
-            caller.strict_on(strict.slot),
+            callee.lenient_on(lenient.slot),
+            callee.strict_on(strict.slot),
         ) {
             (Some(lenient), Some(strict)) => {
                 lenient.path == strict.path && lenient.fixed >= strict.fixed

@@ -6,9 +6,9 @@ use foldhash::{HashMap, HashSet};
 
 use super::refill::refill;
 use super::schedule::Schedule;
-use super::tactic::{Amounts, Attempt, Tactic};
+use super::tactic::{AmountChoice, Attempt, Tactic};
 use crate::analysis::answer::{Answer, Unknown};
-use crate::analysis::quota::problem::{Member, Problem, Target};
+use crate::analysis::quota::problem::{Contributor, Problem, Target};
 use crate::analysis::solver::Solver;
 use crate::analysis::witness::{MOST_STEPS, Step};
 use crate::model::Call;
@@ -21,7 +21,7 @@ pub enum Search {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Order {
-    FinishersFirst,
+    LastCalleesFirst,
     /// A tool with a low `max` on a shared counter must come before the others fill it.
     TightestFirst,
     /// A tool that takes little of what the others need.
@@ -40,17 +40,20 @@ enum Hiding {
 pub fn greedy<'a>(
     problem: &mut Problem<'a>,
     target: &Target<'a>,
-    members: &[Member<'a>],
-    finishers: &[&Member<'a>],
+    contributors: &[Contributor<'a>],
+    last_callees: &[&Contributor<'a>],
     solver: &mut Solver,
 ) -> Answer<Search> {
     let mut refillable = HashSet::default();
-    for draw in members.iter().flat_map(|member| &member.draws) {
+    for draw in contributors
+        .iter()
+        .flat_map(|contributor| &contributor.draws)
+    {
         if !problem.refillers(draw.slot, solver)?.is_empty() {
             refillable.insert(draw.slot);
         }
     }
-    let tactics = tactics(target, members, finishers);
+    let tactics = tactics(target, contributors, last_callees);
     for tactic in &tactics {
         if let Search::Found(witness) = attempt(problem, tactic, Schedule::default(), solver)? {
             return Ok(Search::Found(witness));
@@ -109,30 +112,33 @@ fn attempt<'a>(
     }
 }
 
-/// The tactics that differ for these members, the one with the plainest witness first.
+/// The tactics that differ for these contributors, the one with the plainest witness first.
 fn tactics<'p, 'a>(
     target: &'p Target<'a>,
-    members: &'p [Member<'a>],
-    finishers: &[&'p Member<'a>],
+    contributors: &'p [Contributor<'a>],
+    last_callees: &[&'p Contributor<'a>],
 ) -> Vec<Tactic<'p, 'a>> {
-    let mut ways = vec![Amounts::Plain];
-    if members.iter().any(|member| !member.amounts.is_empty()) {
-        ways.extend([Amounts::Free, Amounts::Even]);
+    let mut ways = vec![AmountChoice::Plain];
+    if contributors
+        .iter()
+        .any(|contributor| !contributor.amounts.is_empty())
+    {
+        ways.extend([AmountChoice::Free, AmountChoice::Even]);
     }
-    let mut orders = vec![Order::FinishersFirst];
+    let mut orders = vec![Order::LastCalleesFirst];
     let mut holds = vec![None];
-    if members.len() > 1 {
+    if contributors.len() > 1 {
         orders.extend([
             Order::TightestFirst,
             Order::ThriftiestFirst,
             Order::Rotating,
         ]);
-        holds.extend(finishers.iter().take(3).copied().map(Some));
+        holds.extend(last_callees.iter().take(3).copied().map(Some));
     }
     let mut tactics = Vec::new();
     for amounts in ways {
         for order in &orders {
-            let arranged = arrange(members, target, *order);
+            let arranged = arrange(contributors, target, *order);
             tactics.extend(holds.iter().map(|held| Tactic {
                 target,
                 order: arranged.clone(),
@@ -147,47 +153,54 @@ fn tactics<'p, 'a>(
 }
 
 fn arrange<'p, 'a>(
-    members: &'p [Member<'a>],
+    contributors: &'p [Contributor<'a>],
     target: &Target,
     order: Order,
-) -> Vec<&'p Member<'a>> {
+) -> Vec<&'p Contributor<'a>> {
     let mut users = HashMap::<usize, usize>::default();
-    for draw in members.iter().flat_map(|member| &member.draws) {
+    for draw in contributors
+        .iter()
+        .flat_map(|contributor| &contributor.draws)
+    {
         *users.entry(draw.slot).or_default() += 1;
     }
-    let shared = |member: &'p Member<'a>| {
-        member
+    let shared = |contributor: &'p Contributor<'a>| {
+        contributor
             .draws
             .iter()
             .filter(|draw| users[&draw.slot] > 1)
             .collect::<Vec<_>>()
     };
-    let mut arranged: Vec<&Member> = members.iter().collect();
+    let mut arranged: Vec<&Contributor> = contributors.iter().collect();
     match order {
-        Order::FinishersFirst | Order::Rotating => arranged
-            .sort_by_key(|member| (member.gain.room != target.room(), !member.draws.is_empty())),
-        Order::TightestFirst => arranged.sort_by_cached_key(|member| {
-            let mut rooms: Vec<_> = shared(member)
+        Order::LastCalleesFirst | Order::Rotating => arranged.sort_by_key(|contributor| {
+            (
+                contributor.gain.room != target.room(),
+                !contributor.draws.is_empty(),
+            )
+        }),
+        Order::TightestFirst => arranged.sort_by_cached_key(|contributor| {
+            let mut rooms: Vec<_> = shared(contributor)
                 .iter()
                 .map(|draw| (Reverse(users[&draw.slot]), draw.slot, draw.room))
                 .collect();
             rooms.sort_unstable();
             rooms
         }),
-        Order::ThriftiestFirst => arranged.sort_by_cached_key(|member| {
-            let taken = shared(member)
+        Order::ThriftiestFirst => arranged.sort_by_cached_key(|contributor| {
+            let taken = shared(contributor)
                 .iter()
-                .map(|draw| member.costs(draw).low.max(0))
+                .map(|draw| contributor.costs(draw).low.max(0))
                 .sum::<i128>();
             // Quota in a short window is lost if it is not used now.
-            let soonest = member
+            let soonest = contributor
                 .draws
                 .iter()
                 .filter(|draw| users[&draw.slot] == 1)
                 .map(|draw| draw.counter.window)
                 .max();
             (
-                taken.saturating_mul(1000) / member.costs(&member.gain).high.max(1),
+                taken.saturating_mul(1000) / contributor.costs(&contributor.gain).high.max(1),
                 soonest,
             )
         }),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::schedule::Schedule;
 use crate::analysis::answer::Answer;
 use crate::analysis::formula::Formula;
-use crate::analysis::quota::problem::{Caller, Problem};
+use crate::analysis::quota::problem::{Callee, Problem};
 use crate::analysis::range::Range;
 use crate::analysis::solver::Solver;
 use crate::engine::Draw;
@@ -31,7 +31,7 @@ pub fn refill<'a>(
             }
             give_back(
                 &mut schedule,
-                &problem.callers[*index],
+                &problem.callees[*index],
                 *slot,
                 missing,
                 solver,
@@ -41,10 +41,10 @@ pub fn refill<'a>(
     Ok(schedule)
 }
 
-/// Adds calls by `caller` that take `missing` off the counter, in as few as it can.
+/// Adds calls by `callee` that take `missing` off the counter, in as few as it can.
 fn give_back<'a>(
     schedule: &mut Schedule<'a>,
-    caller: &Caller<'a>,
+    callee: &Callee<'a>,
     slot: usize,
     missing: i128,
     solver: &mut Solver,
@@ -55,11 +55,11 @@ fn give_back<'a>(
             fixed,
             ..
         },
-    ) = caller.lenient_on(slot)
+    ) = callee.lenient_on(slot)
     else {
         return Ok(());
     };
-    let formula = caller.formula.and(schedule.fitting(&caller.lenient));
+    let formula = callee.formula.and(schedule.fitting(&callee.lenient));
     let amount = match formula.largest(path, Range::at_most(-missing - fixed), solver)? {
         Some(enough) => Some(enough),
         None => formula.smallest(path, Range::at_most(-1 - fixed), solver)?,
@@ -71,8 +71,8 @@ fn give_back<'a>(
     if let Some(args) = exact.solve(solver)? {
         let each = (-draw.cost(args.view())).max(1);
         let times =
-            ((missing + each - 1) / each).min(schedule.times_fitting(&caller.lenient, &args));
-        schedule.push(caller.name, &caller.lenient, &caller.strict, args, times);
+            ((missing + each - 1) / each).min(schedule.times_fitting(&callee.lenient, &args));
+        schedule.push(callee.name, &callee.lenient, &callee.strict, args, times);
     }
     Ok(())
 }

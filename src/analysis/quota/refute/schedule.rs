@@ -9,32 +9,32 @@ use crate::model::{Call, Counter, Instant, Window};
 use crate::text::json::JsonBuf;
 
 #[derive(Clone, Copy)]
-struct Reading<'a> {
+struct Count<'a> {
     counter: &'a Counter,
     used: i128,
 }
 
 /// By slot.
-type Tally<'a> = HashMap<usize, Reading<'a>>;
+type Counts<'a> = HashMap<usize, Count<'a>>;
 
 #[derive(Clone, Default)]
 pub struct Schedule<'a> {
     pub steps: Vec<Step>,
     pub at: Instant,
     grant: usize,
-    lenient: Tally<'a>,
-    strict: Tally<'a>,
+    lenient: Counts<'a>,
+    strict: Counts<'a>,
 }
 
 impl<'a> Schedule<'a> {
     /// On a lenient counter.
     pub fn used(&self, slot: usize) -> i128 {
-        self.lenient.get(&slot).map_or(0, |reading| reading.used)
+        self.lenient.get(&slot).map_or(0, |count| count.used)
     }
 
     /// On a strict counter.
     pub fn gained(&self, slot: usize) -> i128 {
-        self.strict.get(&slot).map_or(0, |reading| reading.used)
+        self.strict.get(&slot).map_or(0, |count| count.used)
     }
 
     /// The next call fits these lenient draws.
@@ -63,13 +63,13 @@ impl<'a> Schedule<'a> {
         if times <= 0 {
             return;
         }
-        for (tally, draws) in [(&mut self.lenient, lenient), (&mut self.strict, strict)] {
+        for (counts, draws) in [(&mut self.lenient, lenient), (&mut self.strict, strict)] {
             for draw in draws {
-                let empty = Reading {
+                let empty = Count {
                     counter: draw.counter,
                     used: 0,
                 };
-                let used = &mut tally.entry(draw.slot).or_insert(empty).used;
+                let used = &mut counts.entry(draw.slot).or_insert(empty).used;
                 *used = used
                     .saturating_add(times.saturating_mul(draw.cost(args.view())))
                     .clamp(i64::MIN.into(), u64::MAX.into());
@@ -94,7 +94,7 @@ impl<'a> Schedule<'a> {
     pub fn holds_grant_quota(&self) -> bool {
         self.lenient
             .values()
-            .any(|reading| !reading.counter.is_pooled() && reading.used > 0)
+            .any(|count| !count.counter.is_pooled() && count.used > 0)
     }
 
     pub fn next_grant(&mut self) {
@@ -106,8 +106,8 @@ impl<'a> Schedule<'a> {
     pub fn shortest_used_window(&self) -> Option<Window> {
         self.lenient
             .values()
-            .filter(|reading| reading.used > 0)
-            .map(|reading| reading.counter.window)
+            .filter(|count| count.used > 0)
+            .map(|count| count.counter.window)
             .min()
     }
 
@@ -118,7 +118,7 @@ impl<'a> Schedule<'a> {
     }
 
     fn retain(&mut self, keeps: impl Fn(&Counter) -> bool) {
-        self.lenient.retain(|_, reading| keeps(reading.counter));
-        self.strict.retain(|_, reading| keeps(reading.counter));
+        self.lenient.retain(|_, count| keeps(count.counter));
+        self.strict.retain(|_, count| keeps(count.counter));
     }
 }

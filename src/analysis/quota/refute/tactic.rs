@@ -6,7 +6,7 @@ use super::refill::Deficits;
 use super::schedule::Schedule;
 use crate::analysis::answer::Answer;
 use crate::analysis::formula::Formula;
-use crate::analysis::quota::problem::{Amount, Member, Target};
+use crate::analysis::quota::problem::{Amount, Contributor, Target};
 use crate::analysis::range::Range;
 use crate::analysis::solver::Solver;
 use crate::analysis::witness::MOST_STEPS;
@@ -16,7 +16,7 @@ use crate::text::json::JsonBuf;
 
 /// How weighted arguments are chosen.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Amounts {
+pub enum AmountChoice {
     /// As much as fits where it counts, and 1 or more elsewhere.
     Plain,
     /// Zero or less where the amount only costs.
@@ -28,12 +28,12 @@ pub enum Amounts {
 #[derive(Clone)]
 pub struct Tactic<'p, 'a> {
     pub target: &'p Target<'a>,
-    pub order: Vec<&'p Member<'a>>,
-    /// In each new window, the next member goes first.
+    pub order: Vec<&'p Contributor<'a>>,
+    /// In each new window, the next contributor goes first.
     pub rotating: bool,
-    pub amounts: Amounts,
-    /// A finisher for whose last call room is kept.
-    pub held: Option<&'p Member<'a>>,
+    pub amounts: AmountChoice,
+    /// A last callee for whose last call room is kept.
+    pub held: Option<&'p Contributor<'a>>,
     /// Lenient counters that are treated as endless, to learn how much refilling they need.
     pub endless: HashSet<usize>,
 }
@@ -47,7 +47,7 @@ pub struct Attempt<'a> {
 }
 
 /// A call, and how often to make it.
-struct Batch {
+struct RepeatedCall {
     args: JsonBuf,
     times: i128,
 }
@@ -63,8 +63,8 @@ impl<'a> Tactic<'_, 'a> {
         let mut order = self.order.clone();
         while attempt.schedule.at < end && attempt.schedule.steps.len() < MOST_STEPS {
             let before = attempt.schedule.steps.len();
-            for member in &order {
-                self.take_turn(member, &mut attempt, end, solver)?;
+            for contributor in &order {
+                self.take_turn(contributor, &mut attempt, end, solver)?;
                 if attempt.overruns {
                     return Ok(attempt);
                 }
@@ -86,46 +86,51 @@ impl<'a> Tactic<'_, 'a> {
         Ok(attempt)
     }
 
-    /// Calls `member` until the target is overrun or nothing more fits.
+    /// Calls `contributor` until the target is overrun or nothing more fits.
     fn take_turn(
         &self,
-        member: &Member<'a>,
+        contributor: &Contributor<'a>,
         attempt: &mut Attempt<'a>,
         end: Instant,
         solver: &mut Solver,
     ) -> Answer<()> {
-        let mut finishers = Vec::from_iter(self.held);
-        if member.gain.room == self.target.room() {
-            finishers.push(member);
+        let mut last_callees = Vec::from_iter(self.held);
+        if contributor.gain.room == self.target.room() {
+            last_callees.push(contributor);
         }
         loop {
             solver.spend(10)?;
-            for finisher in &finishers {
-                if let Some(args) = self.last_call(finisher, &attempt.schedule, solver)? {
-                    self.push(attempt, finisher, Batch { args, times: 1 });
+            for last_callee in &last_callees {
+                if let Some(args) = self.last_call(last_callee, &attempt.schedule, solver)? {
+                    self.push(attempt, last_callee, RepeatedCall { args, times: 1 });
                     attempt.overruns = true;
                     return Ok(());
                 }
             }
-            match self.filling_calls(member, &attempt.schedule, end, solver)? {
-                Some(batch) if attempt.schedule.steps.len() < MOST_STEPS => {
-                    self.push(attempt, member, batch)
+            match self.filling_calls(contributor, &attempt.schedule, end, solver)? {
+                Some(repeated) if attempt.schedule.steps.len() < MOST_STEPS => {
+                    self.push(attempt, contributor, repeated)
                 }
                 _ => return Ok(()),
             }
         }
     }
 
-    fn push(&self, attempt: &mut Attempt<'a>, member: &Member<'a>, batch: Batch) {
+    fn push(
+        &self,
+        attempt: &mut Attempt<'a>,
+        contributor: &Contributor<'a>,
+        repeated: RepeatedCall,
+    ) {
         let schedule = &mut attempt.schedule;
         schedule.push(
-            member.name,
-            &member.draws,
-            &[member.gain],
-            batch.args,
-            batch.times,
+            contributor.name,
+            &contributor.draws,
+            &[contributor.gain],
+            repeated.args,
+            repeated.times,
         );
-        for draw in &member.draws {
+        for draw in &contributor.draws {
             if self.endless.contains(&draw.slot) {
                 let deficit = attempt.deficits.entry(draw.slot).or_default();
                 *deficit = (*deficit).max(draw.room.excess(schedule.used(draw.slot)));
@@ -133,8 +138,8 @@ impl<'a> Tactic<'_, 'a> {
         }
     }
 
-    fn finite_draws(&self, member: &Member<'a>) -> Vec<Draw<'a>> {
-        let mut draws = member.draws.clone();
+    fn finite_draws(&self, contributor: &Contributor<'a>) -> Vec<Draw<'a>> {
+        let mut draws = contributor.draws.clone();
         draws.retain(|draw| !self.endless.contains(&draw.slot));
         draws
     }
@@ -146,15 +151,15 @@ impl<'a> Tactic<'_, 'a> {
 
     fn last_call(
         &self,
-        member: &Member<'a>,
+        contributor: &Contributor<'a>,
         schedule: &Schedule<'a>,
         solver: &mut Solver,
     ) -> Answer<Option<JsonBuf>> {
         let missing = self.missing(schedule);
-        if member.costs(&member.gain).high < missing {
+        if contributor.costs(&contributor.gain).high < missing {
             return Ok(None);
         }
-        let enough = missing - member.gain.fixed;
+        let enough = missing - contributor.gain.fixed;
         let just_enough = |formula: &Formula, path: &ArgPath, solver: &mut Solver| match formula
             .smallest(path, Range::at_least(enough.max(1)), solver)?
         {
@@ -162,8 +167,8 @@ impl<'a> Tactic<'_, 'a> {
             found => Ok(found),
         };
         self.call(
-            member,
-            schedule.fitting(&self.finite_draws(member)),
+            contributor,
+            schedule.fitting(&self.finite_draws(contributor)),
             solver,
             just_enough,
         )
@@ -172,11 +177,11 @@ impl<'a> Tactic<'_, 'a> {
     /// Calls that gain, and stop short of passing the strict `max`.
     fn filling_calls(
         &self,
-        member: &Member<'a>,
+        contributor: &Contributor<'a>,
         schedule: &Schedule<'a>,
         end: Instant,
         solver: &mut Solver,
-    ) -> Answer<Option<Batch>> {
+    ) -> Answer<Option<RepeatedCall>> {
         let last_gain = self
             .held
             .map_or(1, |held| held.costs(&held.gain).low.max(1));
@@ -185,32 +190,32 @@ impl<'a> Tactic<'_, 'a> {
         if wanted <= 0 {
             return Ok(None);
         }
-        let mut draws = self.finite_draws(member);
+        let mut draws = self.finite_draws(contributor);
         for draw in &mut draws {
             self.leave_room(draw, schedule.at, end);
         }
-        let each = if self.amounts == Amounts::Even {
-            let most = member.costs(&member.gain).high.max(1);
+        let each = if self.amounts == AmountChoice::Even {
+            let most = contributor.costs(&contributor.gain).high.max(1);
             ceiling(missing, ceiling(missing, most))
         } else {
             wanted
         };
-        let fixed = member.gain.fixed;
+        let fixed = contributor.gain.fixed;
         let nearest = |formula: &Formula, path: &ArgPath, solver: &mut Solver| match formula
             .largest(path, Range::new(1 - fixed, each - fixed), solver)?
         {
             None => formula.smallest(path, Range::at_least(each - fixed), solver),
             found => Ok(found),
         };
-        let Some(args) = self.call(member, schedule.fitting(&draws), solver, nearest)? else {
+        let Some(args) = self.call(contributor, schedule.fitting(&draws), solver, nearest)? else {
             return Ok(None);
         };
-        let needed = (wanted / member.gain.cost(args.view()).max(1)).max(1);
+        let needed = (wanted / contributor.gain.cost(args.view()).max(1)).max(1);
         let times = needed.min(schedule.times_fitting(&draws, &args));
-        Ok((times > 0).then_some(Batch { args, times }))
+        Ok((times > 0).then_some(RepeatedCall { args, times }))
     }
 
-    /// Takes room from `draw`, if the held finisher needs its counter before that starts afresh.
+    /// Takes room from `draw`, if the held last callee needs its counter before that starts afresh.
     fn leave_room(&self, draw: &mut Draw<'a>, now: Instant, end: Instant) {
         let renews =
             draw.counter.window.end(now) < end || !self.target.is_restrained_by(draw.counter);
@@ -225,19 +230,19 @@ impl<'a> Tactic<'_, 'a> {
     /// Arguments that meet `fitting`, with the amount that `gaining` picks and the others as cheap as the tactic has them.
     fn call(
         &self,
-        member: &Member<'a>,
+        contributor: &Contributor<'a>,
         fitting: Formula,
         solver: &mut Solver,
         gaining: impl Fn(&Formula, &ArgPath, &mut Solver) -> Answer<Option<i128>>,
     ) -> Answer<Option<JsonBuf>> {
-        let mut formula = member.formula.and(fitting);
-        for Amount { path, .. } in &member.amounts {
-            let amount = if member.gain.path == Some(*path) {
+        let mut formula = contributor.formula.and(fitting);
+        for Amount { path, .. } in &contributor.amounts {
+            let amount = if contributor.gain.path == Some(*path) {
                 gaining(&formula, path, solver)?
             } else {
                 let positive = formula.smallest(path, Range::at_least(1), solver)?;
                 match self.amounts {
-                    Amounts::Plain => positive,
+                    AmountChoice::Plain => positive,
                     _ => formula
                         .largest(path, Range::at_most(0), solver)?
                         .or(positive),

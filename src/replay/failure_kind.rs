@@ -6,7 +6,7 @@ use crate::trace::{Line, Mismatch};
 
 /// Holds no text, since one is made for every failure of a trace.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Cause {
+pub struct FailureKind {
     decider: Decider,
     fault: Fault,
     pub locked: bool,
@@ -29,7 +29,7 @@ enum Fault {
     Undecidable,
 }
 
-impl Cause {
+impl FailureKind {
     pub fn of(policy: &Policy, line: &Line, decision: Decision, mismatch: &Mismatch) -> Self {
         let decider = match decision {
             Decision::Allow => match policy.standing(&line.tool).listed {

@@ -1,4 +1,4 @@
-//! The slips that people make when they edit a pattern.
+//! The mistakes that people make when they edit a pattern.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -10,7 +10,7 @@ use crate::text::words::{grouped, quote};
 /// Of one kind in one pattern. Each costs a proof about the whole pattern, so all of them would take quadratic time.
 pub const MOST_OF_A_KIND: usize = 64;
 
-pub struct Slip {
+pub struct PatternMutation {
     pub kind: &'static str,
     pub pattern: Pattern,
     /// What happens to the pattern, as a clause.
@@ -18,14 +18,14 @@ pub struct Slip {
 }
 
 #[derive(Default)]
-pub struct Slips {
-    pub chosen: Vec<Slip>,
+pub struct PatternMutations {
+    pub chosen: Vec<PatternMutation>,
     /// How many are past `MOST_OF_A_KIND`.
     pub left_out: usize,
 }
 
 /// A part of the source, and what takes its place.
-struct Edit {
+struct Substitution {
     kind: &'static str,
     replaced: Range<usize>,
     text: String,
@@ -35,7 +35,7 @@ struct Edit {
     outcome: String,
 }
 
-impl Edit {
+impl Substitution {
     fn new(kind: &'static str, at: &Range<usize>, text: &str, outcome: &str) -> Self {
         Self {
             kind,
@@ -47,7 +47,7 @@ impl Edit {
     }
 
     /// None if the result is no valid pattern, as when it grows too large.
-    fn apply(&self, source: &str) -> Option<Slip> {
+    fn apply(&self, source: &str) -> Option<PatternMutation> {
         let Range { start, end } = self.replaced;
         let pattern = Pattern::new(&[&source[..start], &self.text, &source[end..]].concat());
         let subject = match &source[self.subject.clone()] {
@@ -55,7 +55,7 @@ impl Edit {
             text => quote(text),
         };
         let column = grouped(source[..self.subject.start].chars().count() + 1);
-        Some(Slip {
+        Some(PatternMutation {
             kind: self.kind,
             pattern: pattern.ok()?,
             description: format!("{subject} at character {column} {}", self.outcome),
@@ -63,26 +63,26 @@ impl Edit {
     }
 }
 
-pub fn of(pattern: &Pattern) -> Slips {
+pub fn of(pattern: &Pattern) -> PatternMutations {
     let source = pattern.source();
-    let mut by_kind = BTreeMap::<_, Vec<Edit>>::new();
+    let mut by_kind = BTreeMap::<_, Vec<Substitution>>::new();
     for edit in pattern.marks().iter().flat_map(|mark| edits(source, mark)) {
         by_kind.entry(edit.kind).or_default().push(edit);
     }
-    let mut slips = Slips::default();
+    let mut mutations = PatternMutations::default();
     for edits in by_kind.values() {
         let taken = edits.len().min(MOST_OF_A_KIND);
-        slips.left_out += edits.len() - taken;
+        mutations.left_out += edits.len() - taken;
         for step in 0..taken {
             // Evenly spread, from the first to the last.
             let index = step * (edits.len() - 1) / (taken - 1).max(1);
-            slips.chosen.extend(edits[index].apply(source));
+            mutations.chosen.extend(edits[index].apply(source));
         }
     }
-    slips
+    mutations
 }
 
-fn edits(source: &str, mark: &Mark) -> Vec<Edit> {
+fn edits(source: &str, mark: &Mark) -> Vec<Substitution> {
     match mark {
         Mark::Alternatives(alternatives) => {
             let drop = |(index, alternative)| drop_alternative(source, alternative, index == 0);
@@ -91,7 +91,7 @@ fn edits(source: &str, mark: &Mark) -> Vec<Edit> {
         Mark::IgnoreCase(at) => {
             let flags = source[at.clone()].replace('i', "");
             let text = if flags == "(?)" { "" } else { &flags };
-            vec![Edit::new(
+            vec![Substitution::new(
                 "drop-ignore-case",
                 at,
                 text,
@@ -100,10 +100,10 @@ fn edits(source: &str, mark: &Mark) -> Vec<Edit> {
         }
         Mark::EscapedDot(at) => {
             let outcome = "loses its backslash and matches any character";
-            vec![Edit::new("unescape-dot", at, ".", outcome)]
+            vec![Substitution::new("unescape-dot", at, ".", outcome)]
         }
         // A bare `.` would also stop matching a line break.
-        Mark::Class(at) => vec![Edit::new(
+        Mark::Class(at) => vec![Substitution::new(
             "loosen-class",
             at,
             "(?s:.)",
@@ -120,8 +120,9 @@ fn edits(source: &str, mark: &Mark) -> Vec<Edit> {
             {
                 looser.push(count(*min, (max < MAX_REPEAT).then_some(max + 1)));
             }
-            let edit =
-                |text: &String| Edit::new("loosen-count", at, text, &format!("becomes `{text}`"));
+            let edit = |text: &String| {
+                Substitution::new("loosen-count", at, text, &format!("becomes `{text}`"))
+            };
             looser.iter().map(edit).collect()
         }
     }
@@ -132,16 +133,16 @@ fn drop_alternative(
     source: &str,
     Alternative { start, body }: &Alternative,
     is_first: bool,
-) -> Edit {
+) -> Substitution {
     let replaced = if is_first {
         *start..body.end + 1
     } else {
         start - 1..body.end
     };
     let flags = &source[*start..body.start];
-    Edit {
+    Substitution {
         subject: body.clone(),
-        ..Edit::new(
+        ..Substitution::new(
             "drop-alternative",
             &replaced,
             flags,
@@ -163,7 +164,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn each_slip_changes_one_part_of_the_source() {
+    fn each_mutation_changes_one_part_of_the_source() {
         let cases: [(&str, &[&str]); 9] = [
             ("(?i)a|b", &["(?i)b", "(?i)a", "a|b"]),
             ("é|(?s)b|", &["(?s)b|", "é(?s)|", "é|(?s)b"]),
@@ -176,8 +177,9 @@ mod tests {
             ("a{2,}{x}", &["a{1,}{x}"]),
         ];
         for (source, expected) in cases {
-            let slips = of(&Pattern::new(source).unwrap()).chosen;
-            let sources = Vec::from_iter(slips.iter().map(|slip| slip.pattern.source()));
+            let mutations = of(&Pattern::new(source).unwrap()).chosen;
+            let sources =
+                Vec::from_iter(mutations.iter().map(|mutation| mutation.pattern.source()));
             assert_eq!(sources, expected, "{source}");
         }
     }
