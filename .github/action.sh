@@ -31,7 +31,7 @@ split_lines() {
 # The same sources give the same key, whichever ref names them.
 key() {
   cd "${GITHUB_ACTION_PATH:?}"
-  hash="$(find Cargo.toml Cargo.lock build.rs src schema -type f | LC_ALL=C sort | xargs cat | git hash-object --stdin)"
+  hash="$(find Cargo.toml Cargo.lock src schema -type f | LC_ALL=C sort | xargs cat | git hash-object --stdin)"
   echo "key=$hash" >>"${GITHUB_OUTPUT:?}"
 }
 

@@ -3,7 +3,7 @@
 use super::category::Category;
 use super::evidence;
 use super::role::Role;
-use super::words::{Words, split};
+use super::words::{Words, split, word_lists};
 
 /// In order: each does more than the one before.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -15,36 +15,42 @@ pub enum Reach {
     Delete,
 }
 
-struct Tools {
-    glances: Words,
-    files: Words,
-    folders: Words,
-    changes_files: Words,
-    reads_files: Words,
-    sends_files: Words,
-    moves: Words,
-    fetches: Words,
-    posts: Words,
-    mails: Words,
-    changes_branches: Words,
-    changes_data: Words,
-    proposes: Words,
-    objects: Words,
+// A plural of each word counts too.
+word_lists! {
+    /// Words of a tool's name.
+    const TOOLS: Tools {
+        glances: "list ls search find glob info stat exists tree metadata size count explain validate format lint
+            check describe estimate parse watch",
+        files: "file dir directory folder path fs",
+        folders: "dir directory folder mkdir cwd",
+        changes_files: "write edit append patch save overwrite mkdir touch move mv rename copy cp rm rmdir unlink
+            chmod",
+        reads_files: "read cat view head tail",
+        sends_files: "upload attach import load send share print",
+        moves: "move mv rename",
+        fetches: "fetch download navigate request http browse browser crawl scrape screenshot curl visit goto page
+            web tab url",
+        posts: "post put patch send upload webhook submit",
+        mails: "send forward reply share invite compose deliver dispatch",
+        changes_branches: "push commit merge reset rebase cherry revert file update delete remove force",
+        changes_data: "write insert update delete create alter mutation migration migrate ddl dml",
+        proposes: "request pr mr checkout switch workflow pipeline protection",
+        /// Without a catalog, two tools take the same argument if their names end in the same one of these.
+        objects: "file directory folder command shell sql query url email mail branch",
+    }
 }
 
-struct Arguments {
-    sources: Words,
-    targets: Words,
-    plain: Words,
-    elsewhere: Words,
+word_lists! {
+    /// Words of an argument's name.
+    const ARGUMENTS: Arguments {
+        sources: "source src from input old template attachment start head sender reply",
+        targets: "destination dest dst target to output out outfile outdir new save",
+        plain: "path file filename filepath name dir directory folder absolute relative full url uri endpoint
+            branch ref refspec remote page",
+        /// A tool with such an argument works somewhere else than one without.
+        elsewhere: "owner bucket container pod host drive",
+    }
 }
-
-struct ReachWords {
-    tools: Tools,
-    arguments: Arguments,
-}
-
-static WORDS: ReachWords = include!(concat!(env!("OUT_DIR"), "/reach.rs"));
 
 fn has(name: &[String], words: &Words) -> bool {
     name.iter().any(|word| words.has_noun(word))
@@ -70,7 +76,7 @@ impl<'a> Usage<'a> {
 
     /// None where the names do not tell.
     pub fn reach(&self, role: Role) -> Option<Reach> {
-        let ReachWords { tools, arguments } = &WORDS;
+        let (tools, arguments) = (&TOOLS, &ARGUMENTS);
         let says = |words| has(&self.tool, words);
         let is_source = has(&self.argument, &arguments.sources);
         let is_read = self.category == Category::Read;
@@ -93,7 +99,7 @@ impl<'a> Usage<'a> {
     }
 
     fn reach_of_path(&self) -> Option<Reach> {
-        let ReachWords { tools, arguments } = &WORDS;
+        let (tools, arguments) = (&TOOLS, &ARGUMENTS);
         let says = |words| has(&self.tool, words);
         let is_for_files =
             says(&tools.files) || says(&tools.changes_files) || says(&tools.reads_files);
@@ -129,7 +135,7 @@ impl<'a> Usage<'a> {
 
     /// Its name says that it changes data.
     pub fn is_for_writing(&self) -> bool {
-        has(&self.tool, &WORDS.tools.changes_data)
+        has(&self.tool, &TOOLS.changes_data)
             || matches!(
                 self.named_category(),
                 Category::Write | Category::Destructive
@@ -143,7 +149,7 @@ impl<'a> Usage<'a> {
     /// What the tool's category alone says.
     pub fn rough_reach(&self) -> Reach {
         match self.category {
-            Category::Read if has(&self.tool, &WORDS.tools.glances) => Reach::Glance,
+            Category::Read if has(&self.tool, &TOOLS.glances) => Reach::Glance,
             Category::Read | Category::Other => Reach::Read,
             _ => self.change(),
         }
@@ -151,7 +157,7 @@ impl<'a> Usage<'a> {
 
     /// It names what the tool works on, unlike `log_path` or `avatar_url`.
     fn is_plain(&self) -> bool {
-        let words = &WORDS.arguments;
+        let words = &ARGUMENTS;
         self.argument.iter().all(|word| {
             words.plain.has_noun(word)
                 || words.sources.has_noun(word)
@@ -161,7 +167,7 @@ impl<'a> Usage<'a> {
 
     /// It is `source`, `destination` or the like, on a tool that moves or copies files.
     pub fn is_end_of_a_move(&self) -> bool {
-        let ReachWords { tools, arguments } = &WORDS;
+        let (tools, arguments) = (&TOOLS, &ARGUMENTS);
         let is_end =
             |word: &String| arguments.sources.has_noun(word) || arguments.targets.has_noun(word);
         let copies = self.tool.iter().any(|word| word == "copy");
@@ -176,18 +182,18 @@ impl<'a> Usage<'a> {
     }
 
     pub fn names_a_folder(&self) -> bool {
-        has(&self.argument, &WORDS.tools.folders) || has(&self.tool, &WORDS.tools.folders)
+        has(&self.argument, &TOOLS.folders) || has(&self.tool, &TOOLS.folders)
     }
 
     /// `file` of `read_files`, if the tool's name ends in a thing that has a role.
     pub fn object(&self) -> Option<&str> {
         let last = self.tool.last()?;
-        let is_object = self.tool.len() > 1 && WORDS.tools.objects.has_noun(last);
+        let is_object = self.tool.len() > 1 && TOOLS.objects.has_noun(last);
         is_object.then(|| last.trim_end_matches('s'))
     }
 }
 
 /// Whether a tool with this argument works on another machine or service.
 pub fn leads_elsewhere(argument: &str) -> bool {
-    has(&split(argument), &WORDS.arguments.elsewhere)
+    has(&split(argument), &ARGUMENTS.elsewhere)
 }

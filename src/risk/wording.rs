@@ -1,24 +1,48 @@
 //! What an argument's name and description say of the values that it takes.
 
-use super::words::{Words, split};
+use super::words::{Words, split, word_lists};
 use crate::model::CatalogTool;
 
-/// `wording.toml` says what each list is.
-struct Lists {
-    whole: Words,
-    measured: Words,
-    fractional: Words,
-    negations: Words,
-    one_statement: &'static [&'static str],
-    patterns: Words,
-    wildcard_hosts: Words,
-    extras: Words,
-    nothing: Words,
-    addresses: Words,
-    command_words: Words,
+word_lists! {
+    /// The words that tell what values an argument takes. A plural counts too.
+    const LISTS: Lists {
+        /// It is counted in whole units, even where the schema says `number`.
+        whole: "cent pence penny satoshi wei minor smallest integer int whole count quantity qty num token row item
+            limit page byte seat unit replica instance copy copie message result record line character char step retry
+            retrie ms millisecond",
+        /// It is a measure, which has fractions.
+        measured: "amount total price cost spend sum value fee dollar usd euro eur gbp pound hour gb kg eth btc",
+        /// A description that says so outweighs `whole`.
+        fractional: "decimal fraction fractional float",
+        /// In the same clause, these turn that round.
+        negations: "no not never without zero",
+        /// The server reads it as a pattern, so a `*` in a rule may be meant as it stands.
+        patterns: "glob pattern wildcard regex regexp expression filter index indices scope permission action
+            origin topic subject selector match include exclude cron schedule search pathspec refspec principal channel
+            version",
+        /// Tools that take a name such as `*.example.com`.
+        wildcard_hosts: "cert certificate dns record zone cors tls ingress route",
+        /// Leaving it out adds nothing, where leaving out a choice lets the server choose.
+        extras: "cc bcc reply assignee reviewer label tag milestone attachment proxy webhook callback coupon header
+            flag cookie",
+        /// A description with one of these says that the same is true.
+        nothing: "none nothing nobody",
+        /// Each item of the list is a mail address, or one word of a command.
+        addresses: "to cc bcc recipient email attendee invitee",
+        command_words: "arg argv argument command cmd",
+    }
 }
 
-static LISTS: Lists = include!(concat!(env!("OUT_DIR"), "/wording.rs"));
+/// Phrases that say that a second SQL statement is refused. "Runs one statement" does not promise that.
+const ONE_STATEMENT: &[&str] = &[
+    "multiple statements are not",
+    "multiple statements are rejected",
+    "multiple statements are refused",
+    "no multiple statements",
+    "rejects multiple statements",
+    "only one statement",
+    "only a single statement",
+];
 
 pub struct Wording<'a> {
     tool: Vec<String>,
@@ -91,10 +115,7 @@ impl<'a> Wording<'a> {
     /// The catalog says that the server refuses a second SQL statement.
     pub fn takes_one_statement(&self) -> bool {
         let prose = format!("{} {}", self.description, self.tool_description).to_lowercase();
-        LISTS
-            .one_statement
-            .iter()
-            .any(|phrase| prose.contains(phrase))
+        ONE_STATEMENT.iter().any(|phrase| prose.contains(phrase))
     }
 
     pub fn takes_patterns(&self) -> bool {

@@ -1,11 +1,66 @@
 //! Lists of words, and the splitting of names into words.
 
-/// A list that `build.rs` makes.
+/// Words that are separated by white space, with a hash table that the compiler fills, so that no run builds one.
 pub struct Words {
-    /// With one space between two words.
     pub(super) text: &'static str,
-    /// A `match` on the same words, which the compiler makes into a quick search.
-    pub(super) matches: fn(&[u8]) -> bool,
+    pub(super) table: &'static [Slot],
+}
+
+/// Where a word starts and ends in the text.
+type Slot = (u16, u16);
+const FREE: Slot = (0, 0);
+
+/// The [`Words`] of a text. A word and its space take two bytes or more, so the table always has a free slot.
+macro_rules! words {
+    ($text:literal) => {
+        $crate::risk::words::Words {
+            text: $text,
+            table: &const { $crate::risk::words::table::<{ $text.len() / 2 + 2 }>($text) },
+        }
+    };
+}
+
+/// Declares a struct of [`Words`], and its one value.
+macro_rules! word_lists {
+    ($(#[$doc:meta])* $visibility:vis const $value:ident: $name:ident { $($(#[$list_doc:meta])* $list:ident: $text:literal,)* }) => {
+        $(#[$doc])*
+        $visibility struct $name {
+            $($(#[$list_doc])* $visibility $list: $crate::risk::words::Words,)*
+        }
+
+        const $value: $name = $name { $($list: $crate::risk::words::words!($text),)* };
+    };
+}
+
+pub(super) use {word_lists, words};
+
+/// Each word is in the first free slot from its hash on.
+pub const fn table<const SLOTS: usize>(text: &str) -> [Slot; SLOTS] {
+    assert!(text.len() <= u16::MAX as usize);
+    let text = text.as_bytes();
+    let mut table = [FREE; SLOTS];
+    let (mut start, mut end) = (0, 0);
+    while end <= text.len() {
+        if end == text.len() || text[end].is_ascii_whitespace() {
+            if start < end {
+                let mut slot = hash(text.split_at(end).0.split_at(start).1) % SLOTS;
+                while table[slot].1 != FREE.1 {
+                    slot = (slot + 1) % SLOTS;
+                }
+                table[slot] = (start as u16, end as u16);
+            }
+            start = end + 1;
+        }
+        end += 1;
+    }
+    table
+}
+
+const fn hash(word: &[u8]) -> usize {
+    match *word {
+        [first, .., last] => word.len() * 961 + first as usize * 31 + last as usize,
+        _ => 0,
+    }
 }
 
 impl Words {
@@ -14,7 +69,14 @@ impl Words {
     }
 
     pub fn has(&self, word: &str) -> bool {
-        (self.matches)(word.as_bytes())
+        let mut slot = hash(word.as_bytes());
+        loop {
+            match self.table[slot % self.table.len()] {
+                FREE => return false,
+                (start, end) if self.text[start.into()..end.into()] == *word => return true,
+                _ => slot += 1,
+            }
+        }
     }
 
     /// The word, or its singular.
@@ -80,6 +142,15 @@ pub fn split(text: &str) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_list_has_each_of_its_words_and_no_other() {
+        const CROWDED: Words = words!("a b c d\n   ab axb ayb 删除");
+        assert!(CROWDED.iter().all(|word| CROWDED.has(word)));
+        for other in ["", "e", "azb", "a b", "ax", "删"] {
+            assert!(!CROWDED.has(other) && !words!("").has(other), "{other}");
+        }
+    }
 
     #[test]
     fn names_split_at_separators_and_humps() {
