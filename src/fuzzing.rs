@@ -3,7 +3,7 @@
 use std::io::BufReader;
 
 use crate::clients::{self, Target};
-use crate::lint::{self, Settings};
+use crate::lint::{self, Scope};
 use crate::load::Loaded;
 use crate::mcp::http::{Bookmark, Events};
 use crate::model::{Client, Pattern};
@@ -16,6 +16,7 @@ use crate::text::diagnostic::Diagnostic;
 use crate::trace::TraceReader;
 use crate::trace::import::{ImportOptions, Importer, compose};
 use crate::trace::redact::Redactor;
+use crate::workspace::Setting;
 use crate::{files, guarantee, load};
 
 fn draw(finding: &Diagnostic) {
@@ -35,9 +36,12 @@ pub fn policy(bytes: &[u8]) {
     let Ok(text) = files::decode("policy.json", bytes).inspect_err(|error| draw(error)) else {
         return;
     };
-    let fixed = lint::fix(&text.source, &Settings::default());
+    let fixed = lint::fix(&text.source, &Scope::of(&Setting::default()));
     fixed.linted.findings.iter().take(10).for_each(draw);
-    assert_eq!(lint::fix(&fixed.source, &Settings::default()).mended, 0);
+    assert_eq!(
+        lint::fix(&fixed.source, &Scope::of(&Setting::default())).count,
+        0
+    );
     load::catalog::read(&text.source)
         .inspect_err(|error| draw(error))
         .ok();
@@ -160,7 +164,7 @@ pub fn client(bytes: &[u8]) {
             Ok(merged) => assert!(clients::check(&merged, &target).is_ok_and(|findings| {
                 findings
                     .iter()
-                    .all(|finding| finding.rule != "export-wider")
+                    .all(|finding| finding.rule != Some(crate::finding::EXPORT_WIDER))
             })),
             Err(error) => draw(&error),
         }

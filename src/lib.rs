@@ -7,6 +7,7 @@ mod commands;
 mod domain;
 mod engine;
 mod files;
+mod finding;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod guarantee;

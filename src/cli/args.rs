@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
 
+use crate::commands::{explain, lint};
 use crate::model::{ArgPath, Call};
 use crate::report::Format;
-use crate::text::diagnostic::Severity;
 use crate::trace::step_millis;
 
 /// Lint, test and diff MCP gateway policies
@@ -45,7 +45,7 @@ pub enum Command {
     #[command(
         after_help = "Examples:\n  policy lint\n  policy lint policy.json --catalog tools.json --fix"
     )]
-    Lint(Lint),
+    Lint(Reported<lint::Options>),
     /// Replay traces, check their expectations, and prove guarantees
     #[command(after_help = "Examples:\n  policy test traces/\n  policy test --coverage --mutate")]
     Test(Test),
@@ -94,9 +94,9 @@ pub enum Command {
         after_help = "Example:\n  policy import mcp.log --server github --policy policy.json -o traces/monday.jsonl"
     )]
     Import(Import),
-    /// Explain a lint rule, or list them
+    /// Explain a finding by its rule, or list the rules
     #[command(after_help = "Example:\n  policy explain execute-without-limits")]
-    Explain(Explain),
+    Explain(explain::Options),
     /// Print a JSON Schema
     #[command(after_help = "Example:\n  policy schema --catalog tools.json > policy.schema.json")]
     Schema(Schema),
@@ -112,14 +112,13 @@ fn formats(names: &'static [&'static str]) -> impl TypedValueParser<Value = Form
     PossibleValuesParser::new(names).try_map(|name| Format::from_str(&name, false))
 }
 
-fn severity() -> impl TypedValueParser<Value = Severity> {
-    let named = |name: String| {
-        Severity::ALL
-            .into_iter()
-            .find(|level| level.name() == name)
-            .ok_or("no such level")
-    };
-    PossibleValuesParser::new(Severity::ALL.map(Severity::name)).try_map(named)
+/// A job's options, and then those of its report.
+#[derive(Args)]
+pub struct Reported<Options: Args> {
+    #[command(flatten)]
+    pub options: Options,
+    #[command(flatten)]
+    pub reporting: Reporting,
 }
 
 #[derive(Args)]
@@ -130,39 +129,6 @@ pub struct Reporting {
     /// Write the report to a file, and keep the human one in the terminal
     #[arg(long, short, value_name = "FILE")]
     pub output: Option<PathBuf>,
-}
-
-#[derive(Args)]
-pub struct Lint {
-    /// Policies, or folders to search; `-` is stdin [default: .]
-    #[arg(value_name = "PATH")]
-    pub paths: Vec<PathBuf>,
-    /// The server's tool list [default: tools.json beside the policy]
-    #[arg(long, value_name = "FILE")]
-    pub catalog: Option<PathBuf>,
-    /// Pass over the files that git does not track, unless they are named
-    #[arg(long)]
-    pub tracked: bool,
-    /// The least level that fails the run
-    #[arg(long, value_name = "LEVEL", default_value = "warning", value_parser = severity())]
-    pub fail_on: Severity,
-    /// Run only this rule; may be repeated. An invalid policy still fails
-    #[arg(long = "rule", value_name = "NAME", conflicts_with = "snapshot")]
-    pub rules: Vec<String>,
-    /// Mend what can be mended safely
-    #[arg(long)]
-    pub fix: bool,
-    /// With --fix, show the edits and write nothing
-    #[arg(long, requires = "fix", conflicts_with = "update")]
-    pub diff: bool,
-    /// Fail only if the findings differ from those in this file
-    #[arg(long, value_name = "FILE")]
-    pub snapshot: Option<PathBuf>,
-    /// With --snapshot, write the present findings to it
-    #[arg(long, requires = "snapshot")]
-    pub update: bool,
-    #[command(flatten)]
-    pub reporting: Reporting,
 }
 
 #[derive(Args)]
@@ -451,15 +417,6 @@ pub struct Import {
     pub interval: Option<i64>,
     #[command(flatten)]
     pub redaction: Redaction,
-}
-
-#[derive(Args)]
-pub struct Explain {
-    /// The rule's name
-    pub rule: Option<String>,
-    /// Print every rule, as Markdown
-    #[arg(long, conflicts_with = "rule")]
-    pub all: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -5,13 +5,13 @@ use std::path::Path;
 use super::args::{Export, Init};
 use super::output::Terminal;
 use crate::clients::{self, Imported, Target};
+use crate::files;
 use crate::text::diagnostic::{Result, Severity, fail};
 use crate::text::words::{count, quote, visible};
 use crate::workspace::{POLICY, Workspace};
-use crate::{files, lint};
 
 pub fn run(args: &Export, config: Option<&Path>, terminal: &Terminal) -> Result<u8> {
-    let mut workspace = Workspace::open(config, lint::known_rules())?;
+    let mut workspace = Workspace::open(config)?;
     let loaded = workspace.tree.load_policy(&args.policy)?;
     let setting = workspace.setting(&args.policy, args.catalog.as_deref())?;
     let target = Target::new(
@@ -85,7 +85,7 @@ pub fn init_from(
         .output
         .as_deref()
         .unwrap_or(Path::new(POLICY));
-    let mut workspace = Workspace::open(config, lint::known_rules())?;
+    let mut workspace = Workspace::open(config)?;
     let setting = workspace.setting(policy, args.tools.catalog.as_deref())?;
     let Imported { text, tools, notes } = clients::import(file, server, setting.classifier())?;
     if let Some(file) = terminal.deliver(&text, &args.destination, |_| false)? {

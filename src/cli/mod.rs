@@ -61,7 +61,9 @@ fn dispatch(cli: &Cli, terminal: &Terminal) -> Result<u8> {
         Command::Catalog(args) => catalog::run(args, config, terminal),
         Command::Record(args) => record::run(args, terminal),
         Command::Import(args) => import::run(args, terminal),
-        Command::Explain(args) => reference::explain(args, terminal),
+        Command::Explain(args) => terminal
+            .print(&crate::commands::explain::run(args)?)
+            .map(|()| 0),
         Command::Schema(args) => reference::schema(args, terminal),
         Command::Completions(args) => reference::completions(args, terminal),
     }

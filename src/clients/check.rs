@@ -11,21 +11,10 @@ use super::{codex, file, opencode};
 use crate::analysis::Solver;
 use crate::files;
 use crate::model::{Client, Glob};
-use crate::text::diagnostic::{Diagnostic, Result, Severity};
+use crate::text::diagnostic::{Diagnostic, Result};
+use crate::finding::{EXPORT_DEAD_RULE, EXPORT_WIDER};
 use crate::text::words::quote;
 use crate::text::{Source, Span};
-
-const WIDER: &str = "export-wider";
-const DEAD_RULE: &str = "export-dead-rule";
-
-/// In Markdown, if `rule` is one of the two findings on a client's file.
-pub fn explanation(rule: &str) -> Option<&'static str> {
-    match rule {
-        WIDER => Some(include_str!("export-wider.md")),
-        DEAD_RULE => Some(include_str!("export-dead-rule.md")),
-        _ => None,
-    }
-}
 
 /// Tools that one rule gives something other than the policy does.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -49,16 +38,13 @@ pub fn check(source: &Arc<Source>, target: &Target) -> Result<Vec<Diagnostic>> {
     let is_off = target.client == Client::Codex && codex::is_off(source, target.server)?;
     for (mismatch, tools) in file_mismatches(source, &permissions, target)? {
         if mismatch.granted > mismatch.wanted && !is_off {
-            let finding = Diagnostic::new(WIDER, describe(mismatch, &tools, target));
+            let finding = Diagnostic::new(EXPORT_WIDER, describe(mismatch, &tools, target));
             let finding = match mismatch.rule {
                 Some(span) => finding.label(source, span, "this decides"),
                 None => finding.label(source, permissions.home, "no rule matches"),
             };
             let help = "Write the policy's rules into this file with `policy export -o`, or widen the policy.";
-            findings.push(Diagnostic {
-                severity: Severity::Error,
-                ..finding.help(help)
-            });
+            findings.push(finding.help(help));
         }
     }
     if findings.is_empty()
@@ -71,12 +57,12 @@ pub fn check(source: &Arc<Source>, target: &Target) -> Result<Vec<Diagnostic>> {
     for rule in permissions.rules.iter().filter(|rule| rule.is_own) {
         if let Some(reason) = why_dead(rule, target) {
             let message = format!("{} matches nothing", quote(rule.span.of(&source.text)));
-            let finding =
-                Diagnostic::new(DEAD_RULE, message).label(source, rule.span, "has no effect");
-            findings.push(Diagnostic {
-                severity: Severity::Warning,
-                ..finding.help(reason)
-            });
+            let finding = Diagnostic::new(EXPORT_DEAD_RULE, message).label(
+                source,
+                rule.span,
+                "has no effect",
+            );
+            findings.push(finding.help(reason));
         }
     }
     findings.sort_by_key(Diagnostic::offset);

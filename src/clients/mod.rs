@@ -15,7 +15,7 @@ mod permissions;
 mod target;
 mod toml_file;
 
-pub use check::{check_file, explanation};
+pub use check::check_file;
 pub use export::{merge_into, notes, rules};
 pub use import::{Imported, import, servers_in};
 pub use target::Target;

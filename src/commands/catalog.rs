@@ -9,7 +9,7 @@ use crate::risk::Classifier;
 use crate::text::Source;
 use crate::text::diagnostic::Result;
 use crate::workspace::{POLICY, Workspace};
-use crate::{files, lint, load};
+use crate::{files, load};
 
 pub struct FetchedCatalog {
     pub source: Arc<Source>,
@@ -43,8 +43,7 @@ pub fn check(
 ) -> Result<CatalogCheck> {
     let committed = files::read_text(path)?.source;
     let fetched = fetch(server, timeout)?;
-    let overrides =
-        Workspace::open(config, lint::known_rules())?.overrides(Some(path), Path::new(POLICY))?;
+    let overrides = Workspace::open(config)?.overrides(Some(path), Path::new(POLICY))?;
     let classifier = Classifier {
         catalog: None,
         overrides: &overrides,

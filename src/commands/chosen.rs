@@ -6,11 +6,11 @@ use std::sync::Arc;
 use foldhash::HashSet;
 
 use crate::model::{Catalog, Glob};
+use crate::files;
 use crate::risk::{Category, Classifier};
 use crate::text::diagnostic::{Result, fail};
 use crate::text::words::quote;
 use crate::workspace::Workspace;
-use crate::{files, lint};
 
 pub struct ChosenTools {
     /// In the order given, each once.
@@ -27,7 +27,7 @@ impl ChosenTools {
         config: Option<&Path>,
         policy: &Path,
     ) -> Result<Self> {
-        let mut workspace = Workspace::open(config, lint::known_rules())?;
+        let mut workspace = Workspace::open(config)?;
         let catalog_path = match catalog {
             None if names.is_empty() => workspace.catalog_path(policy)?,
             given => given.map(Path::to_owned),

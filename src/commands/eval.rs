@@ -10,7 +10,7 @@ use crate::text::diagnostic::{Diagnostic, Result, fail};
 use crate::text::json::{Document, Json, Kind};
 use crate::trace::{CALL_LIMIT, Judge, Mismatch};
 use crate::workspace::{Workspace, load_policy};
-use crate::{files, lint, paths};
+use crate::{files, paths};
 
 pub struct EvalOptions<'a> {
     pub tool: &'a str,
@@ -75,7 +75,7 @@ fn meant_tool(policy: &Policy, tool: &str, decision: Decision) -> Option<String>
 
 /// The nearest `policy.json`, or the only policy there is.
 fn usual_policy(config: Option<&Path>) -> Result<PathBuf> {
-    let mut workspace = Workspace::open(config, lint::known_rules())?;
+    let mut workspace = Workspace::open(config)?;
     if let Some(nearest) = workspace.nearest_policy(&paths::here()) {
         return Ok(nearest);
     }

@@ -3,15 +3,13 @@
 use super::claim::Claim;
 use super::file::Written;
 use super::prove::{Breach, Proof, Status};
+use crate::finding::{BROKEN_GUARANTEE, UNKNOWN_GUARANTEE};
 use crate::load::Loaded;
 use crate::model::{ConditionId, Number, Place, Policy, RuleId};
 use crate::schema::ItemPath;
 use crate::text::diagnostic::Diagnostic;
 use crate::text::words::{grouped, list, quote};
 use crate::trace::{marked_lines, step_lines};
-
-pub const BROKEN: &str = "broken-guarantee";
-pub const UNKNOWN: &str = "unknown-guarantee";
 
 /// The most places of the policy that one finding shows.
 const MOST_PLACES: usize = 4;
@@ -37,7 +35,7 @@ pub fn finding(written: &Written, loaded: &Loaded, proof: &Proof) -> Option<Diag
                 "it is unknown whether the guarantee {name} holds for {subject}: {}",
                 why.reason()
             );
-            let mut finding = Diagnostic::new(UNKNOWN, message)
+            let mut finding = Diagnostic::new(UNKNOWN_GUARANTEE, message)
                 .label(&written.source, written.name, "neither proved nor broken")
                 .help(
                     "Make the policy's rules on it simpler or stricter, or narrow the guarantee.",
@@ -69,8 +67,11 @@ fn broken(written: &Written, loaded: &Loaded, proof: &Proof, breach: &Breach) ->
     if let Some(first) = breach.tools.first() {
         message += &format!(" with {}", described(first));
     }
-    let mut finding =
-        Diagnostic::new(BROKEN, message).label(&written.source, written.name, "this does not hold");
+    let mut finding = Diagnostic::new(BROKEN_GUARANTEE, message).label(
+        &written.source,
+        written.name,
+        "this does not hold",
+    );
     for Cause { place, label } in causes(&loaded.policy, claim, breach)
         .into_iter()
         .take(MOST_PLACES)

@@ -16,7 +16,7 @@ mod violation;
 
 pub use claim::Claim;
 pub use file::{SCHEMA, Written, read};
-pub use finding::{BROKEN, UNKNOWN, finding};
+pub use finding::finding;
 pub use prove::{Caveat, Proof, Status, prove};
 pub use select::known_tools;
 pub use vacuous::{Subject, checks_nothing};

@@ -5,37 +5,35 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use super::facts::{Facts, MOST_FINDINGS};
-use super::rule::Rule;
-use super::rules::{self, execute_without_conditions, unused_ignore};
-use super::settings::Settings;
+use super::rules::CHECKS;
+use super::scope::Scope;
 use super::unchecked;
+use crate::finding::{Rule, UNUSED_IGNORE};
 use crate::load::{self, Damage, Loaded};
 use crate::model::{Place, Policy};
 use crate::risk::Classifier;
-use crate::text::Source;
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::words::grouped;
+use crate::text::{Source, Span};
 
 #[derive(Default)]
 pub struct Linted {
     /// In the order of the file.
     pub findings: Vec<Diagnostic>,
-    /// Not reported, but a snapshot that holds one still matches.
-    pub spared: Vec<Diagnostic>,
     pub valid: bool,
-    /// The numbers of the ignores that matched.
-    pub ignores_used: Vec<usize>,
+    /// Where the configuration has the ignores that matched.
+    pub ignores_used: Vec<Span>,
     /// The configured categories that match a tool, by their globs.
     pub categories_used: Vec<String>,
     /// The tools whose arguments the catalog could not check.
     pub unchecked: Vec<String>,
 }
 
-pub fn lint(source: &Arc<Source>, settings: &Settings) -> Linted {
+pub fn lint(source: &Arc<Source>, scope: &Scope) -> Linted {
     let load::Reading { problems, salvage } = load::read(source);
     let mut linted = salvage
         .map(|load::Salvage { loaded, damage }| {
-            run_rules(&loaded, &damage, settings, &HashSet::default())
+            run_rules(&loaded, &damage, scope, &HashSet::default())
         })
         .unwrap_or_default();
     linted.valid = problems.is_empty();
@@ -55,46 +53,38 @@ struct Candidate {
 pub fn run_rules(
     loaded: &Loaded,
     damage: &Damage,
-    settings: &Settings,
+    scope: &Scope,
     skipped: &HashSet<&str>,
 ) -> Linted {
-    let facts = Facts::gather(loaded, damage, settings.classifier, skipped);
+    let facts = Facts::gather(loaded, damage, scope.setting.classifier(), skipped);
     let mut candidates = Vec::new();
     let mut ignores_used = Vec::new();
-    for rule in rules::ALL {
-        let (Some(check), Some(severity)) = (rule.check, settings.level(rule)) else {
+    for &(rule, check) in CHECKS {
+        let Some(severity) = scope.level(rule) else {
             continue;
         };
         // An ignore can be judged only by running its rule.
-        let judges_ignore = settings.reports(&unused_ignore::RULE)
-            && settings
-                .ignores
-                .iter()
-                .any(|ignore| ignore.rule == rule.name);
-        if !settings.reports(rule) && !judges_ignore {
+        let ignores = Vec::from_iter(scope.setting.ignores().filter(|ignore| ignore.rule == rule));
+        let judges_ignore = scope.reports(UNUSED_IGNORE) && !ignores.is_empty();
+        if !scope.reports(rule) && !judges_ignore {
             continue;
         }
-        let of_rule = |finding| Diagnostic {
-            rule: rule.name,
-            severity,
-            ..finding
-        };
         facts.start_rule();
         let findings = check(&facts);
         if facts.has_too_many_findings() {
             // No ignore covers this finding, since what was not looked at must not pass.
             candidates.push(Candidate {
                 rule,
-                finding: of_rule(search_stopped(&facts)),
+                finding: search_stopped(&facts).under(rule, severity),
                 ignored: false,
             });
         }
         for finding in findings {
-            let finding = of_rule(finding);
+            let finding = finding.under(rule, severity);
             let mut ignored = false;
-            for ignore in &settings.ignores {
+            for ignore in &ignores {
                 if ignore.covers(&finding) {
-                    ignores_used.push(ignore.number);
+                    ignores_used.push(ignore.span);
                     ignored = true;
                 }
             }
@@ -106,22 +96,14 @@ pub fn run_rules(
         }
     }
     // Before any can yield: a rule that is not reported must hide no other.
-    candidates.retain(|candidate| settings.reports(candidate.rule));
+    candidates.retain(|candidate| scope.reports(candidate.rule));
 
-    facts.start_rule();
-    let spared = execute_without_conditions::spared(&facts);
-    for ignore in &settings.ignores {
-        if spared.iter().any(|finding| ignore.covers(finding)) {
-            ignores_used.push(ignore.number);
-        }
-    }
     Linted {
         findings: to_report(candidates),
-        spared,
         valid: true,
         ignores_used,
         unchecked: unchecked::tools(&facts),
-        categories_used: categories_used(&loaded.policy, settings),
+        categories_used: categories_used(&loaded.policy, scope),
     }
 }
 
@@ -165,11 +147,13 @@ fn to_report(candidates: Vec<Candidate>) -> Vec<Diagnostic> {
     } in candidates
     {
         let yields_to = rule.yields_to.iter().find(|other| {
-            let level = highest.get(&(**other, finding.tool.clone()));
+            let level = highest.get(&(other.name, finding.tool.clone()));
             level.is_some_and(|level| *level >= finding.severity)
         });
         match yields_to {
-            Some(other) => drop(spare_witnesses.insert((*other, finding.pointer), finding.witness)),
+            Some(other) => {
+                drop(spare_witnesses.insert((other.name, finding.pointer), finding.witness))
+            }
             None if ignored => {}
             None => findings.push(finding),
         }
@@ -177,7 +161,8 @@ fn to_report(candidates: Vec<Candidate>) -> Vec<Diagnostic> {
     // A finding that yields may still have the call that shows the mistake.
     for finding in &mut findings {
         if finding.witness.is_empty()
-            && let Some(witness) = spare_witnesses.remove(&(finding.rule, finding.pointer.clone()))
+            && let Some(witness) =
+                spare_witnesses.remove(&(finding.rule_name(), finding.pointer.clone()))
         {
             finding.witness = witness;
         }
@@ -186,8 +171,8 @@ fn to_report(candidates: Vec<Candidate>) -> Vec<Diagnostic> {
     findings
 }
 
-fn categories_used(policy: &Policy, settings: &Settings) -> Vec<String> {
-    let Classifier { catalog, overrides } = settings.classifier;
+fn categories_used(policy: &Policy, scope: &Scope) -> Vec<String> {
+    let Classifier { catalog, overrides } = scope.setting.classifier();
     let offered = catalog
         .into_iter()
         .flat_map(|catalog| catalog.tools())

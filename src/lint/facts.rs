@@ -238,7 +238,7 @@ impl<'a> Facts<'a> {
             tool: tool.map(str::to_owned),
             ..self
                 .loaded
-                .locate(Diagnostic::new("", message), place, label)
+                .locate(Diagnostic::error(message, ""), place, label)
         }
     }
 }

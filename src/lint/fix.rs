@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldhash::HashSet;
 
 use super::check::{Linted, lint};
-use super::settings::Settings;
+use super::scope::Scope;
 use crate::files::DOCUMENT_LIMIT;
 use crate::text::Source;
 use crate::text::diagnostic::{Diagnostic, Edit};
@@ -13,18 +13,19 @@ use crate::text::json::edit::{Edited, apply};
 
 pub struct Fixed {
     pub source: Arc<Source>,
-    pub mended: usize,
+    /// How many edits were made.
+    pub count: usize,
     /// What is left.
     pub linted: Linted,
 }
 
-pub fn fix(source: &Arc<Source>, settings: &Settings) -> Fixed {
+pub fn fix(source: &Arc<Source>, scope: &Scope) -> Fixed {
     /// One fix can uncover another, but only a few levels deep.
     const MOST_PASSES: usize = 50;
     let mut fixed = Fixed {
         source: Arc::clone(source),
-        mended: 0,
-        linted: lint(source, settings),
+        count: 0,
+        linted: lint(source, scope),
     };
     for _ in 0..MOST_PASSES {
         let edits = compatible_edits(&fixed.linted.findings);
@@ -33,13 +34,13 @@ pub fn fix(source: &Arc<Source>, settings: &Settings) -> Fixed {
             break;
         }
         let source = Source::new(&source.name, text);
-        let linted = lint(&source, settings);
+        let linted = lint(&source, scope);
         if fixed.linted.valid && !linted.valid {
             break;
         }
         fixed = Fixed {
             source,
-            mended: fixed.mended + applied,
+            count: fixed.count + applied,
             linted,
         };
     }

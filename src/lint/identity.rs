@@ -19,5 +19,10 @@ pub fn identity(finding: &Diagnostic) -> String {
     if place.is_empty() {
         place.push('/');
     }
-    visible(&format!("{} {place}: {}", finding.rule, finding.message)).into_owned()
+    visible(&format!(
+        "{} {place}: {}",
+        finding.rule_name(),
+        finding.message
+    ))
+    .into_owned()
 }

@@ -9,8 +9,6 @@ use crate::text::words::quote;
 use crate::text::{Source, Span};
 
 const HEADER: &str = "# Accepted findings of `policy lint`, format 1. Rewrite with `policy lint --snapshot FILE --update`.";
-/// The name under which a finding that went is reported.
-pub const GONE: &str = "snapshot";
 
 /// One accepted finding.
 pub struct Accepted {
@@ -72,13 +70,8 @@ impl Snapshot {
         files.flat_map(|(file, all)| all.iter().map(move |one| (file.as_str(), one)))
     }
 
-    /// Makes `findings` the accepted ones of `file`. The `spared` ones are dropped without counting as gone.
-    pub fn replace(
-        &mut self,
-        file: &str,
-        findings: Vec<Diagnostic>,
-        spared: &[Diagnostic],
-    ) -> Replaced {
+    /// Makes `findings` the accepted ones of `file`.
+    pub fn replace(&mut self, file: &str, findings: Vec<Diagnostic>) -> Replaced {
         let mut unmatched = BTreeMap::<String, Vec<Span>>::new();
         for Accepted { line, span } in self.by_file.remove(file).unwrap_or_default() {
             unmatched.entry(line).or_default().push(span);
@@ -98,9 +91,6 @@ impl Snapshot {
         }
         if !accepted.is_empty() {
             self.by_file.insert(file.to_owned(), accepted);
-        }
-        for finding in spared {
-            unmatched.remove(identity(finding).trim());
         }
         let mut went = Vec::new();
         for (line, spans) in unmatched {

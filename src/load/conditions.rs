@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::problems::INVALID_REGEX;
 use super::reader::Reader;
 use super::shapes::{CONDITION, ENTRY};
+use crate::finding::INVALID_REGEX;
 use crate::model::{
     ArgPath, Choices, Comparison, Condition, Entry, Keyword, Number, Pattern, Test,
 };

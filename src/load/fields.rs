@@ -1,10 +1,11 @@
 //! Reading the members of an object: its known keys, its unknown ones and its missing ones.
 
 use super::habits::{self, Habit};
-use super::problems::{MOST_PROBLEMS, SCHEMA, UNKNOWN_KEY};
+use super::problems::MOST_PROBLEMS;
 use super::reader::Reader;
 use super::shapes::Shape;
 use super::synonyms::{may_negate, synonym};
+use crate::finding::{SCHEMA, UNKNOWN_KEY};
 use crate::text::Span;
 use crate::text::diagnostic::{Diagnostic, Edit};
 use crate::text::json::{Json, Kind, Member};

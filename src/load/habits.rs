@@ -2,9 +2,9 @@
 
 use serde_json::json;
 
-use super::problems::SCHEMA;
 use super::shapes::{ALL_TOOLS, ENTRY, POLICY, Shape, TOOL};
 use super::synonyms::synonym;
+use crate::finding::SCHEMA;
 use crate::model::{Keyword, Window};
 use crate::text::diagnostic::{Diagnostic, Edit};
 use crate::text::json::edit::snippet;

@@ -4,9 +4,9 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use serde_json::{Value, json};
 
-use super::problems::INVALID_REGEX;
 use super::reader::Reader;
 use super::schema;
+use crate::finding::INVALID_REGEX;
 use crate::testing::{check, policy_with_conditions, policy_with_limits};
 use crate::text::Source;
 use crate::text::json::{Document, Pointer};
@@ -85,7 +85,7 @@ fn the_schema_and_the_loader_accept_the_same_documents() {
             .problems
             .finish()
             .into_iter()
-            .filter(|problem| problem.rule != INVALID_REGEX && problem.labels.len() == 1)
+            .filter(|problem| problem.rule != Some(INVALID_REGEX) && problem.labels.len() == 1)
             .collect();
         assert_eq!(
             schema::breaches(&document).is_empty(),

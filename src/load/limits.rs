@@ -4,9 +4,9 @@ use foldhash::HashMap;
 
 use super::fields::Fields;
 use super::habits;
-use super::problems::SCHEMA;
 use super::reader::Reader;
 use super::shapes::LIMIT;
+use crate::finding::SCHEMA;
 use crate::model::{Cost, Counter, Keyword, Limit, Scope, Window};
 use crate::text::Span;
 use crate::text::diagnostic::Diagnostic;

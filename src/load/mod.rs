@@ -19,6 +19,7 @@ mod synonyms;
 
 use std::sync::Arc;
 
+use crate::finding::INVALID_JSON;
 use crate::model::Policy;
 use crate::text::Source;
 use crate::text::diagnostic::{Diagnostic, Result};
@@ -28,7 +29,6 @@ pub use conditions::likely_path;
 pub use damage::Damage;
 pub use loaded::Loaded;
 pub use patterns::PatternBudget;
-pub use problems::{DUPLICATE_KEY, INVALID_JSON, INVALID_REGEX, SCHEMA, UNKNOWN_KEY};
 use reader::Reader;
 pub use synonyms::synonym;
 
@@ -50,7 +50,7 @@ pub fn read(source: &Arc<Source>) -> Reading {
         Ok(document) => document,
         Err(fault) => {
             let problem = Diagnostic {
-                rule: INVALID_JSON,
+                rule: Some(INVALID_JSON),
                 ..fault.diagnose(source)
             };
             return Reading {

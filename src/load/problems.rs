@@ -1,15 +1,10 @@
-//! The problems that reading a policy finds, and the rules that they are reported under.
+//! The problems that reading a policy finds.
 
+use crate::finding::DUPLICATE_KEY;
 use crate::text::Span;
 use crate::text::diagnostic::Diagnostic;
 use crate::text::json::Document;
 use crate::text::words::{grouped, quote};
-
-pub const INVALID_JSON: &str = "invalid-json";
-pub const DUPLICATE_KEY: &str = "duplicate-key";
-pub const UNKNOWN_KEY: &str = "unknown-key";
-pub const SCHEMA: &str = "schema";
-pub const INVALID_REGEX: &str = "invalid-regex";
 
 /// Reading stops after this many. Such a file is no policy, and a longer report only costs memory.
 pub const MOST_PROBLEMS: usize = 20_000;

@@ -1,8 +1,9 @@
 //! Reading the simple values of a policy. The other files add a method for each kind of object.
 
 use super::patterns::PatternBudget;
-use super::problems::{Problems, SCHEMA};
+use super::problems::Problems;
 use super::synonyms::{may_negate, synonym};
+use crate::finding::SCHEMA;
 use crate::model::Keyword;
 use crate::text::diagnostic::{Diagnostic, Edit};
 use crate::text::json::{Document, Json, Kind};

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::problems::SCHEMA;
+use crate::finding::SCHEMA;
 use crate::text::diagnostic::Diagnostic;
 use crate::text::json::{Document, Pointer};
 use crate::text::words::quote;

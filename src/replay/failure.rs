@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::explain::{self, DecidedBy};
 use super::failure_kind::FailureKind;
+use crate::finding::EXPECTATION;
 use crate::load::Loaded;
 use crate::model::{Decision, Effect, Keyword};
 use crate::text::diagnostic::Diagnostic;
@@ -29,8 +30,6 @@ pub struct ShownDenial {
 }
 
 impl Failure {
-    pub const RULE: &str = "expectation";
-
     /// `calls` are those that failed among the line's repeats, counted from 0.
     pub fn new(
         loaded: &Loaded,
@@ -84,7 +83,7 @@ fn describe(
     const UPDATE: &str = "If the policy is right, `policy test --update` rewrites the expectation.";
     const LOCKED: &str = "This line is locked: fix the policy, or if the requirement has changed, edit the line by hand.";
     let advice = if line.is_locked() { LOCKED } else { UPDATE };
-    let failure = |message: String| Diagnostic::new(Failure::RULE, message);
+    let failure = |message: String| Diagnostic::new(EXPECTATION, message);
     let tool = quote(&line.tool);
     let rule = denial.map_or(String::new(), |denial| quote(&denial.rule));
     let told = denial.map_or(String::new(), |denial| quote(&denial.message));

@@ -3,15 +3,12 @@
 use super::coverage::{Coverage, Event};
 use super::target::ReplayTarget;
 use crate::analysis::{Formula, Slicer, Solver, Step, fitting_step, unlisted_name};
+use crate::finding::{MISFIT_CALL, UNCOVERED};
 use crate::load::Loaded;
 use crate::model::{Catalog, ConditionId, Entry, EntryKind, Place, PlacedLimit, RuleId};
-use crate::text::diagnostic::{Diagnostic, Severity};
+use crate::text::diagnostic::Diagnostic;
 use crate::text::words::quote;
 use crate::trace::{marked_lines, step_lines};
-
-pub const UNCOVERED: &str = "uncovered";
-pub const MISFIT: &str = "misfit-call";
-pub const TOO_LOW: &str = "min-coverage";
 
 pub struct Goal {
     pub event: Event,
@@ -40,7 +37,6 @@ impl Goal {
     pub fn diagnostic(&self, loaded: &Loaded) -> Diagnostic {
         let note = Diagnostic::new(UNCOVERED, format!("no checked call {}", self.wanted));
         Diagnostic {
-            severity: Severity::Note,
             tool: self.tool.clone(),
             ..loaded.locate(note, self.place, "not covered")
         }
@@ -53,11 +49,10 @@ impl Goal {
             "within the tool's schema, it seems that no call {}",
             self.wanted
         );
-        let note = Diagnostic::new(MISFIT, message).help(
+        let note = Diagnostic::new(MISFIT_CALL, message).help(
             "Covering this says nothing about the calls that the server takes. Check the rule against the schema.",
         );
         Some(Diagnostic {
-            severity: Severity::Note,
             tool: self.tool.clone(),
             witness: marked_lines(&step_lines([example])),
             ..loaded.locate(note, self.place, "may be dead")

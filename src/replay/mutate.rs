@@ -12,13 +12,11 @@ use super::recorded::Recording;
 use super::target::ReplayTarget;
 use crate::analysis::{Solver, Unknown, Witness, newly_allowed};
 use crate::engine::{Engine, Screen, screen};
+use crate::finding::{SURVIVING_MUTANT, UNDECIDED_MUTANT};
 use crate::load::Loaded;
 use crate::model::{ArgPath, Decision, Effect, Policy, Value};
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::trace::{Batch, Draft, Expect, Judge, Mismatch, marked_lines, witness_lines};
-
-pub const SURVIVED: &str = "surviving-mutant";
-pub const UNDECIDED: &str = "undecided-mutant";
 
 pub enum Fate {
     /// Proved to change no decision.
@@ -347,23 +345,23 @@ impl Mutant {
         let finding = match &self.fate {
             Fate::Equivalent | Fate::Killed => return None,
             Fate::Survived { wider: true, .. } => finding(
-                SURVIVED,
+                SURVIVING_MUTANT,
                 Severity::Error,
                 "this could be weakened unnoticed",
             )
             .help(CATCH),
             Fate::Survived { wider: false, .. } => finding(
-                SURVIVED,
+                SURVIVING_MUTANT,
                 Severity::Warning,
                 "this could be tightened unnoticed",
             )
             .help(CATCH),
-            Fate::Undecided(why) if strict => finding(UNDECIDED, Severity::Error, "may change a decision")
+            Fate::Undecided(why) if strict => finding(UNDECIDED_MUTANT, Severity::Error, "may change a decision")
                 .help(format!(
                     "It fails the run under `--strict`: {}.\nAdd a call that this change would decide differently, or simplify the rule.",
                     why.reason()
                 )),
-            Fate::Undecided(why) => finding(UNDECIDED, Severity::Note, "may change no decision")
+            Fate::Undecided(why) => finding(UNDECIDED_MUTANT, Severity::Note, "may change no decision")
                 .help(format!("It fails the run only under `--strict`: {}.", why.reason())),
         };
         Some(finding)

@@ -95,8 +95,8 @@ impl miette::Diagnostic for Drawing<'_> {
     fn code(&self) -> Option<Box<dyn Display + '_>> {
         let level = self.finding.severity.name();
         Some(match self.finding.rule {
-            "" => Box::new(level),
-            rule => Box::new(format!("{level}[{rule}]")),
+            None => Box::new(level),
+            Some(rule) => Box::new(format!("{level}[{}]", rule.name)),
         })
     }
 

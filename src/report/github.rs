@@ -29,10 +29,7 @@ fn annotation(finding: &Diagnostic, command: &str, root: &Root) -> String {
             properties.push(format!("col={},endColumn={}", start.column, end.column));
         }
     }
-    let title = match finding.rule {
-        "" => command,
-        rule => rule,
-    };
+    let title = finding.rule.map_or(command, |rule| rule.name);
     properties.push(format!("title={title}"));
     let level = match finding.severity {
         Severity::Note => "notice",

@@ -10,7 +10,7 @@ use super::escape;
 use super::findings::Report;
 use super::paint::Paint;
 use super::repeats::merged;
-use crate::replay::Failure;
+use crate::finding::EXPECTATION;
 use crate::text::diagnostic::Diagnostic;
 use crate::text::words::{count, visible};
 
@@ -42,7 +42,7 @@ fn without_further_failures<'a>(findings: &[&'a Diagnostic]) -> Vec<&'a Diagnost
     let mut causes = HashSet::default();
     let mut failures = 0;
     for finding in findings {
-        if finding.rule == Failure::RULE {
+        if finding.rule == Some(EXPECTATION) {
             let is_repeat = finding
                 .mistake
                 .as_ref()

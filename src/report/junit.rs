@@ -63,7 +63,7 @@ pub fn render(report: &Report) -> String {
 fn finding_case(finding: &Diagnostic, fails: bool) -> Case {
     let message = xml(&finding.message);
     let text = xml(&full_text(finding));
-    let rule = finding.rule;
+    let rule = finding.rule_name();
     let (status, body) = if rule.is_empty() {
         (
             Status::Error,

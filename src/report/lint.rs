@@ -2,11 +2,11 @@
 
 use super::findings::{CheckedFile, Report};
 use super::json::{Details, LintDetails};
-use crate::lint::{FixMode, LintRun, Options};
+use crate::commands::lint::{LintRun, Options};
 use crate::text::diagnostic::Severity;
 use crate::text::words::{count, list, quote};
 
-pub fn report<'a>(run: &'a LintRun, options: &Options, fail_on: Severity) -> Report<'a> {
+pub fn report<'a>(run: &'a LintRun, options: &Options) -> Report<'a> {
     let files = run.policies.iter().map(|policy| CheckedFile {
         name: &policy.name,
         tally: None,
@@ -20,24 +20,20 @@ pub fn report<'a>(run: &'a LintRun, options: &Options, fail_on: Severity) -> Rep
         // Any difference from a snapshot fails, whatever its level.
         fail_on: match run.snapshot {
             Some(_) => Severity::Note,
-            None => fail_on,
+            None => options.fail_on,
         },
-        notes: notes(run, options.fix),
+        notes: notes(run, options),
         summary: summary(run, options),
-        details: Details::Lint(LintDetails::new(run, options.fix)),
+        details: Details::Lint(LintDetails::new(run, options)),
     }
 }
 
-fn notes(run: &LintRun, fix: FixMode) -> Vec<String> {
+fn notes(run: &LintRun, options: &Options) -> Vec<String> {
     let mut notes = Vec::new();
-    let fixed = if fix == FixMode::Preview {
-        "Would fix"
-    } else {
-        "Fixed"
-    };
+    let fixed = if options.diff { "Would fix" } else { "Fixed" };
     for policy in &run.policies {
-        if policy.mended > 0 {
-            let problems = count(policy.mended, "problem");
+        if policy.fixes > 0 {
+            let problems = count(policy.fixes, "problem");
             notes.push(format!("{fixed} {problems} in {}.", quote(&policy.name)));
         }
         if !policy.unchecked.is_empty() {
@@ -87,14 +83,14 @@ fn summary(run: &LintRun, options: &Options) -> String {
     };
     let mut summary = format!("Checked {}: {found}.", count(run.policies.len(), "policy"));
     if !options.rules.is_empty() {
-        summary += &format!(" Only {} ran.", list(options.rules, "and"));
+        summary += &format!(" Only {} ran.", list(&options.rules, "and"));
     }
     let fixable = run
         .findings
         .iter()
         .filter(|finding| finding.fix.is_some())
         .count();
-    if fixable > 0 && options.fix == FixMode::Off {
+    if fixable > 0 && !options.fix {
         summary += &format!(" `--fix` mends {fixable}.");
     }
     if !run.errors.is_empty() {

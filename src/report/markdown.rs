@@ -73,8 +73,8 @@ pub fn render(report: &Report, limit: usize) -> String {
 
 pub fn item(finding: &Diagnostic, file: Option<&str>) -> String {
     let mut text = format!("- **{}**", finding.severity.name());
-    if !finding.rule.is_empty() {
-        text += &format!(" `{}`", finding.rule);
+    if let Some(rule) = finding.rule {
+        text += &format!(" `{}`", rule.name);
     }
     if let Some(file) = file {
         let place = format!("`{file}:{}`", finding.start().line);

@@ -31,7 +31,11 @@ pub fn line(finding: &Diagnostic) -> String {
         None => String::new(),
     };
     let level = finding.severity.name();
-    let line = format!("{place}{level}[{}] {}", finding.rule, finding.message);
+    let line = format!(
+        "{place}{level}[{}] {}",
+        finding.rule_name(),
+        finding.message
+    );
     escape::text(&visible(&line)) + "\n"
 }
 

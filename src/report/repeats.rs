@@ -16,7 +16,7 @@ pub fn merged<'a>(findings: &[&'a Diagnostic]) -> Vec<Cow<'a, Diagnostic>> {
         if let (Some(mistake), Some(tool)) = (&finding.mistake, &finding.tool) {
             let key = (
                 &finding.file,
-                finding.rule,
+                finding.rule_name(),
                 finding.severity.name(),
                 mistake,
             );

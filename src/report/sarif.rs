@@ -7,9 +7,8 @@ use serde_json::{Value, json};
 use super::findings::Report;
 use super::plain::full_text;
 use super::root::Root;
-use crate::guarantee;
-use crate::lint::{self, Group, rules, snapshot};
-use crate::replay::{Failure, goals, mutate};
+use crate::finding::{Group, Rule};
+use crate::lint;
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::words::stable_hash;
 
@@ -21,77 +20,22 @@ const ESCAPED_IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'_')
     .remove(b'~');
 
-/// A kind of finding that comes from no lint rule.
-struct OtherRule {
-    name: &'static str,
-    level: Severity,
-    finds: &'static str,
-}
-
-const OTHER_RULES: &[OtherRule] = &[
-    OtherRule {
-        name: Failure::RULE,
-        level: Severity::Error,
-        finds: "A call in a trace does not get the decision that it expects.",
-    },
-    OtherRule {
-        name: guarantee::BROKEN,
-        level: Severity::Error,
-        finds: "The policy does not keep a guarantee.",
-    },
-    OtherRule {
-        name: guarantee::UNKNOWN,
-        level: Severity::Error,
-        finds: "A guarantee could be neither proved nor broken.",
-    },
-    OtherRule {
-        name: goals::UNCOVERED,
-        level: Severity::Note,
-        finds: "No checked call exercises this part of the policy.",
-    },
-    OtherRule {
-        name: goals::MISFIT,
-        level: Severity::Note,
-        finds: "Only a call that does not fit the tool's schema was found to reach this part of the policy.",
-    },
-    OtherRule {
-        name: goals::TOO_LOW,
-        level: Severity::Error,
-        finds: "The traces cover less of the policy than `--min-coverage` asks for.",
-    },
-    OtherRule {
-        name: mutate::SURVIVED,
-        level: Severity::Error,
-        finds: "This part of the policy can change without a trace failing.",
-    },
-    OtherRule {
-        name: mutate::UNDECIDED,
-        level: Severity::Note,
-        finds: "No trace notices this change, which may or may not alter a decision.",
-    },
-    OtherRule {
-        name: snapshot::GONE,
-        level: Severity::Error,
-        finds: "A finding in the snapshot no longer occurs.",
-    },
-];
-
 pub fn render(report: &Report) -> String {
     let root = Root::find();
-    let mut ids = Vec::new();
+    let mut rules = Vec::new();
     let mut occurrences = HashMap::<String, usize>::default();
     let mut results = Vec::new();
     for finding in &report.findings {
-        if !ids.contains(&finding.rule) {
-            ids.push(finding.rule);
+        if !rules.contains(&finding.rule) {
+            rules.push(finding.rule);
         }
-        let index = ids.iter().position(|id| *id == finding.rule);
+        let index = rules.iter().position(|rule| *rule == finding.rule);
         let file = root.path_to(finding.file.as_deref().unwrap_or_default());
         let hash = stable_hash(&format!("{file}\n{}", lint::identity(finding)));
         let occurrence = occurrences.entry(hash.clone()).or_default();
         *occurrence += 1;
         results.push(json!({
-            "ruleId": finding.rule,
+            "ruleId": finding.rule_name(),
             "ruleIndex": index,
             "level": finding.severity,
             "message": message(finding),
@@ -114,7 +58,7 @@ pub fn render(report: &Report) -> String {
         "runs": [{
             "tool": { "driver": {
                 "name": "policy", "semanticVersion": env!("CARGO_PKG_VERSION"),
-                "rules": ids.into_iter().map(rule).collect::<Value>(),
+                "rules": rules.into_iter().flatten().map(descriptor).collect::<Value>(),
             } },
             // No `automationDetails`, which would override the `category` of an upload.
             "columnKind": "unicodeCodePoints",
@@ -127,22 +71,14 @@ pub fn render(report: &Report) -> String {
     }))
 }
 
-fn rule(id: &str) -> Value {
-    let known = rules::named(id);
-    let other = OTHER_RULES.iter().find(|rule| rule.name == id);
-    let (level, finds) = match (known, other) {
-        (Some(rule), _) => (rule.level, rule.finds),
-        (None, Some(rule)) => (rule.level, rule.finds),
-        (None, None) => (Severity::Error, id),
-    };
-    let why = known.map_or(finds, |rule| rule.why);
-    let explanation = known.map_or(finds.to_owned(), |rule| rule.explanation());
+fn descriptor(rule: &Rule) -> Value {
+    let Rule { level, why, .. } = rule;
     let severity = match level {
         Severity::Note => "recommendation",
         other => other.name(),
     };
     let mut properties = json!({ "problem.severity": severity });
-    if known.is_some_and(|rule| rule.group == Group::Risk) {
+    if matches!(rule.group, Group::Risk | Group::Holes) {
         properties["tags"] = json!(["security"]);
         properties["security-severity"] = json!(match level {
             Severity::Error => "8.0",
@@ -151,8 +87,8 @@ fn rule(id: &str) -> Value {
         });
     }
     json!({
-        "id": id, "shortDescription": { "text": finds }, "fullDescription": { "text": why },
-        "help": { "text": why, "markdown": explanation },
+        "id": rule.name, "shortDescription": { "text": rule.finds }, "fullDescription": { "text": why },
+        "help": { "text": why, "markdown": rule.explanation() },
         "defaultConfiguration": { "level": level }, "properties": properties,
     })
 }

@@ -2,29 +2,10 @@
 
 use std::sync::Arc;
 
-use serde::Serialize;
-
 use super::source::{Position, Source, Span};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Severity {
-    Note,
-    Warning,
-    Error,
-}
-
-impl Severity {
-    pub const ALL: [Self; 3] = [Self::Note, Self::Warning, Self::Error];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Note => "note",
-            Self::Warning => "warning",
-            Self::Error => "error",
-        }
-    }
-}
+use super::words::{near_miss, quote};
+pub use crate::finding::Severity;
+use crate::finding::{self, Rule};
 
 #[derive(Clone, Debug)]
 pub struct Label {
@@ -40,7 +21,7 @@ pub struct Edit {
     pub text: String,
 }
 
-/// What is wrong and how to mend it, before the place is known.
+/// What is wrong and how to fix it, before the place is known.
 #[derive(Clone, Debug)]
 pub struct Explanation {
     pub cause: String,
@@ -58,8 +39,8 @@ impl Explanation {
 
 #[derive(Clone, Debug)]
 pub struct Diagnostic {
-    /// Empty for an error of the run itself.
-    pub rule: &'static str,
+    /// None for an error of the run itself.
+    pub rule: Option<&'static Rule>,
     pub severity: Severity,
     pub message: String,
     /// The only field that may span lines.
@@ -81,12 +62,16 @@ pub type Error = Box<Diagnostic>;
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Diagnostic {
-    pub fn new(rule: &'static str, message: impl Into<String>) -> Self {
+    pub fn new(rule: &'static Rule, message: impl Into<String>) -> Self {
+        Self::error(message, "").under(rule, rule.level)
+    }
+
+    pub fn error(message: impl Into<String>, help: impl Into<String>) -> Self {
         Self {
-            rule,
+            rule: None,
             severity: Severity::Error,
             message: message.into(),
-            help: String::new(),
+            help: help.into(),
             file: None,
             labels: Vec::new(),
             pointer: String::new(),
@@ -97,8 +82,16 @@ impl Diagnostic {
         }
     }
 
-    pub fn error(message: impl Into<String>, help: impl Into<String>) -> Self {
-        Self::new("", message).help(help)
+    /// Makes it a finding of `rule`.
+    pub fn under(mut self, rule: &'static Rule, severity: Severity) -> Self {
+        self.rule = Some(rule);
+        self.severity = severity;
+        self
+    }
+
+    /// Empty for an error of the run itself.
+    pub fn rule_name(&self) -> &'static str {
+        self.rule.map_or("", |rule| rule.name)
     }
 
     pub fn help(mut self, help: impl Into<String>) -> Self {
@@ -145,4 +138,19 @@ impl Diagnostic {
 
 pub fn fail<T>(message: impl Into<String>, help: impl Into<String>) -> Result<T> {
     Err(Diagnostic::error(message, help).into())
+}
+
+/// The rule of a name that the user typed.
+pub fn rule_named(name: &str) -> Result<&'static Rule> {
+    if let Some(rule) = finding::all().find(|rule| rule.name == name) {
+        return Ok(rule);
+    }
+    let guess = match near_miss(name, finding::all().map(|rule| rule.name)) {
+        Some(near) => format!("Did you mean `{}`? ", near.word),
+        None => String::new(),
+    };
+    fail(
+        format!("there is no rule {}", quote(name)),
+        format!("{guess}`policy explain` lists the rules."),
+    )
 }

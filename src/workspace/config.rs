@@ -6,26 +6,12 @@ use std::sync::Arc;
 use super::glob::PathGlob;
 use super::names::{CATALOG, is_called};
 use crate::model::{Client, Glob};
-use crate::risk::Category;
+use crate::risk::{Category, self};
+use crate::finding::Rule;
 use crate::text::diagnostic::{Diagnostic, Error, Result, Severity};
 use crate::text::words::quote;
 use crate::text::{Source, Span};
 use crate::{files, paths};
-
-/// What reading a configuration needs to know of a lint rule.
-#[derive(Clone, Copy)]
-pub struct KnownRule {
-    pub name: &'static str,
-    pub level: Severity,
-    /// It cannot be lowered or ignored.
-    pub is_validity: bool,
-}
-
-pub struct RuleLevel {
-    pub rule: &'static str,
-    /// None is "off".
-    pub severity: Option<Severity>,
-}
 
 pub struct Config {
     pub source: Arc<Source>,
@@ -33,7 +19,8 @@ pub struct Config {
     pub path: PathBuf,
     pub root: PathBuf,
     pub exclude: Vec<PathGlob>,
-    pub levels: Vec<RuleLevel>,
+    /// Where it is not the rule's own. None is "off".
+    pub(super) levels: Vec<(&'static Rule, Option<Severity>)>,
     pub servers: Vec<Server>,
     pub ignores: Vec<Ignore>,
 }
@@ -58,13 +45,30 @@ pub struct Export {
 }
 
 pub struct Ignore {
-    pub rule: &'static str,
+    pub rule: &'static Rule,
     pub span: Span,
     pub tool: Option<Glob>,
     pub policies: Vec<PathGlob>,
 }
 
+impl Ignore {
+    pub fn covers(&self, finding: &Diagnostic) -> bool {
+        let is_its_tool = match (&self.tool, &finding.tool) {
+            (None, _) => true,
+            (Some(glob), Some(tool)) => risk::names(glob, tool),
+            (Some(_), None) => false,
+        };
+        finding.rule == Some(self.rule) && is_its_tool
+    }
+}
+
 impl Config {
+    /// None is "off".
+    pub fn level(&self, rule: &Rule) -> Option<Severity> {
+        let configured = self.levels.iter().find(|(own, _)| *own == rule);
+        configured.map_or(Some(rule.level), |(_, level)| *level)
+    }
+
     pub fn relative(&self, path: &Path) -> PathBuf {
         paths::relative(path, &self.root)
     }
@@ -85,6 +89,10 @@ impl Config {
         }
         let path = self.relative(path);
         globs.iter().any(|glob| glob.covers(&self.root, &path))
+    }
+
+    pub fn applies(&self, ignore: &Ignore, policy: &Path) -> bool {
+        ignore.policies.is_empty() || self.covers(&ignore.policies, policy)
     }
 
     pub fn excludes(&self, path: &Path) -> bool {

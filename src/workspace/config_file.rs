@@ -8,15 +8,15 @@ use std::sync::Arc;
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
-use super::config::{Config, Export, Ignore, KnownRule, RuleLevel, Server};
+use super::config::{Config, Export, Ignore, Server};
 use super::glob::{PathGlob, SPECIAL};
 use crate::model::{Client, Glob, Keyword};
+use crate::finding::{self, Group, Rule};
 use crate::paths;
 use crate::risk::Category;
 use crate::text::Source;
-use crate::text::diagnostic::{Error, Result, Severity};
+use crate::text::diagnostic::{Error, Result, Severity, rule_named};
 use crate::text::toml::{Strings, Table, TomlFile, span};
-use crate::text::words::{near_miss, quote};
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -60,14 +60,14 @@ struct RawIgnore {
 type Words = BTreeMap<Spanned<String>, Spanned<Value>>;
 
 /// `path` is absolute.
-pub fn parse(source: &Arc<Source>, path: &Path, rules: &[KnownRule]) -> Result<Config> {
+pub fn parse(source: &Arc<Source>, path: &Path) -> Result<Config> {
     let root = path.parent().unwrap_or(path);
     let file = TomlFile {
         source,
         noun: "configuration",
     };
     let raw: RawConfig = file.parse()?;
-    let checker = Checker { file, root, rules };
+    let checker = Checker { file, root };
     let servers = raw.server.iter().map(|Table(raw)| checker.server(raw));
     let ignores = raw.ignore.iter().map(|raw| checker.ignore(raw));
     Ok(Config {
@@ -90,11 +90,10 @@ fn in_file_order(words: &Words) -> Vec<(&Spanned<String>, &Spanned<Value>)> {
 struct Checker<'a> {
     file: TomlFile<'a>,
     root: &'a Path,
-    rules: &'a [KnownRule],
 }
 
 impl Checker<'_> {
-    fn levels(&self, words: &Words) -> Result<Vec<RuleLevel>> {
+    fn levels(&self, words: &Words) -> Result<Vec<(&'static Rule, Option<Severity>)>> {
         let mut levels = Vec::new();
         for (name, value) in in_file_order(words) {
             let word = self
@@ -104,11 +103,8 @@ impl Checker<'_> {
             let rule = self.rule(name)?;
             // Any rule may be given the level that it has.
             if severity != Some(rule.level) {
-                self.check_adjustable(rule, name.span())?;
-                levels.push(RuleLevel {
-                    rule: rule.name,
-                    severity,
-                });
+                self.check_configurable(rule, name.span())?;
+                levels.push((rule, severity));
             }
         }
         Ok(levels)
@@ -150,7 +146,7 @@ impl Checker<'_> {
     fn ignore(&self, table: &Spanned<Table<RawIgnore>>) -> Result<Ignore> {
         let Table(raw) = table.get_ref();
         let rule = self.rule(&raw.rule)?;
-        self.check_adjustable(rule, raw.rule.span())?;
+        self.check_configurable(rule, raw.rule.span())?;
         let reason = raw.reason.as_ref();
         if reason.is_none_or(|reason| reason.get_ref().trim().is_empty()) {
             return Err(self.file.error(
@@ -165,38 +161,36 @@ impl Checker<'_> {
             tool = Some(self.tool_glob(text)?);
         }
         Ok(Ignore {
-            rule: rule.name,
+            rule,
             span: span(raw.rule.span()),
             tool,
             policies: self.path_globs(&raw.policy)?,
         })
     }
 
-    fn rule(&self, name: &Spanned<String>) -> Result<&KnownRule> {
-        let text = name.get_ref();
-        if let Some(rule) = self.rules.iter().find(|rule| rule.name == text) {
-            return Ok(rule);
-        }
-        let guess = match near_miss(text, self.rules.iter().map(|rule| rule.name)) {
-            Some(near) => format!("Did you mean `{}`? ", near.word),
-            None => String::new(),
-        };
-        Err(self.file.error(
-            name.span(),
-            &format!("there is no rule {}", quote(text)),
-            &format!("{guess}`policy explain` lists the rules."),
-        ))
+    fn rule(&self, name: &Spanned<String>) -> Result<&'static Rule> {
+        rule_named(name.get_ref())
+            .map_err(|error| self.file.error(name.span(), &error.message, &error.help))
     }
 
-    fn check_adjustable(&self, rule: &KnownRule, place: Range<usize>) -> Result<()> {
-        if rule.is_validity {
-            let cause = format!(
-                "`{}` is a validity rule, which is always an error",
-                rule.name
-            );
-            return Err(self.file.error(place, &cause, "Mend the policy instead."));
-        }
-        Ok(())
+    fn check_configurable(&self, rule: &Rule, place: Range<usize>) -> Result<()> {
+        let (cause, help) = match rule.group {
+            _ if rule.is_configurable() => return Ok(()),
+            Group::Validity => (
+                "is a validity rule, which is always an error",
+                "Mend the policy instead.".to_owned(),
+            ),
+            _ => (
+                "is always on, so it can be neither ignored nor given another level",
+                format!(
+                    "Remove this. `policy explain {}` says what to do about a finding.",
+                    rule.name
+                ),
+            ),
+        };
+        Err(self
+            .file
+            .error(place, &format!("`{}` {cause}", rule.name), &help))
     }
 
     fn path_globs(&self, Strings(texts): &Strings) -> Result<Vec<PathGlob>> {
@@ -221,4 +215,21 @@ impl Checker<'_> {
             "Close each `[` and `{`; `[[]` is a plain bracket.",
         )
     }
+}
+
+/// `schema/config.schema.json`.
+pub fn config_schema() -> String {
+    let (configurable, fixed): (Vec<_>, Vec<_>) =
+        finding::all().partition(|rule| rule.is_configurable());
+    let names = |rules: &[&Rule]| {
+        let names = Vec::from_iter(rules.iter().map(|rule| format!("\"{}\"", rule.name)));
+        Vec::from_iter(names.chunks(4).map(|line| line.join(", "))).join(",\n        ")
+    };
+    let level =
+        |rule: &&Rule| format!(r#""{}": {{ "const": "{}" }}"#, rule.name, rule.level.name());
+    let levels = Vec::from_iter(fixed.iter().map(level)).join(",\n        ");
+    include_str!("config_schema.json")
+        .replace(r#""RULES""#, &names(&configurable))
+        .replace(r#""FIXED_RULES""#, &names(&fixed))
+        .replace(r#""FIXED_LEVELS": {}"#, &levels)
 }

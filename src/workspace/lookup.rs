@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::config::{Config, KnownRule};
+use super::config::Config;
 use super::config_file;
 use super::names::CONFIG;
 use super::tree::Tree;
@@ -18,7 +18,6 @@ use crate::text::diagnostic::Result;
 /// Relative paths, given or returned, start where the tree's do.
 pub struct Workspace {
     pub tree: Tree,
-    rules: Vec<KnownRule>,
     /// From `--config`.
     given: Option<Arc<Config>>,
     /// By absolute folder.
@@ -42,29 +41,24 @@ pub(super) struct GlobId {
 
 impl Workspace {
     /// The disk, seen from the working folder.
-    pub fn open(config: Option<&Path>, rules: Vec<KnownRule>) -> Result<Self> {
-        Self::over(Tree::disk(), config, rules)
+    pub fn open(config: Option<&Path>) -> Result<Self> {
+        Self::over(Tree::disk(), config)
     }
 
     /// As `open`. With `tracked`, the files that git does not track are not found.
-    pub fn open_for_check(
-        config: Option<&Path>,
-        rules: Vec<KnownRule>,
-        tracked: bool,
-    ) -> Result<Self> {
+    pub fn open_for_check(config: Option<&Path>, tracked: bool) -> Result<Self> {
         let tree = if tracked {
             Tree::tracked()?
         } else {
             Tree::disk()
         };
-        Self::over(tree, config, rules)
+        Self::over(tree, config)
     }
 
-    /// `config` takes the place of every nearest configuration. `rules` are those that a configuration may name.
-    pub fn over(tree: Tree, config: Option<&Path>, rules: Vec<KnownRule>) -> Result<Self> {
+    /// `config` takes the place of every nearest configuration.
+    pub fn over(tree: Tree, config: Option<&Path>) -> Result<Self> {
         let mut workspace = Self {
             tree,
-            rules,
             given: None,
             nearest: HashMap::default(),
             outer: HashMap::default(),
@@ -148,7 +142,7 @@ impl Workspace {
         }
         match self.read_config(&self.tree.relative(&path)) {
             Ok(config) => Ok(Some(config)),
-            // A commit cannot be mended, and an error would stop the very change that mends its configuration.
+            // A commit cannot be fixed, and an error would stop the very change that fixes its configuration.
             // The gate loses nothing: it finds a changed policy by its content too.
             Err(_) if self.tree.is_commit() => Ok(None),
             Err(error) => Err(error),
@@ -157,7 +151,7 @@ impl Workspace {
 
     pub fn read_config(&self, path: &Path) -> Result<Arc<Config>> {
         let source = self.tree.read_text(path)?;
-        config_file::parse(&source, &self.absolute(path), &self.rules).map(Arc::new)
+        config_file::parse(&source, &self.absolute(path)).map(Arc::new)
     }
 
     /// Those that were read, in order.

@@ -18,7 +18,8 @@ mod traces;
 mod tree;
 
 pub use commit::Commit;
-pub use config::{Config, Ignore, KnownRule, RuleLevel};
+pub use config::{Config, Ignore};
+pub use config_file::config_schema;
 pub use glob::SPECIAL;
 pub use guarantees::{is_guarantees, serves_no_policy};
 pub use lookup::Workspace;

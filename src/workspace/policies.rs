@@ -37,8 +37,11 @@ impl Workspace {
         Ok(bindings)
     }
 
-    /// The named files, and the policies in the named folders. A folder with none is an error.
+    /// The named files, and the policies in the named folders, or else in the working one. A folder with none is an error.
     pub fn policies(&mut self, named: &[PathBuf]) -> Result<Vec<PathBuf>> {
+        if named.is_empty() {
+            return self.policies(&[".".into()]);
+        }
         let mut all = Vec::new();
         for path in named {
             if !self.is_searched(path) {

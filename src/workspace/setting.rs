@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::config::{Config, Export};
+use super::config::{Config, Export, Ignore};
 use super::lookup::Workspace;
 use super::names::{CATALOG, POLICY, sibling};
 use crate::model::{Catalog, Glob};
+use crate::finding::{Rule, Severity};
 use crate::risk::{Category, Classifier};
 use crate::text::diagnostic::Result;
 
@@ -17,11 +18,23 @@ pub struct Setting {
     pub catalog: Option<Arc<Catalog>>,
     overrides: Vec<(Glob, Category)>,
     /// The indexes of the configuration's ignores that apply.
-    pub ignores: Vec<usize>,
+    ignores: Vec<usize>,
     pub exports: Vec<Export>,
 }
 
 impl Setting {
+    /// None is "off".
+    pub fn level(&self, rule: &Rule) -> Option<Severity> {
+        self.config
+            .as_ref()
+            .map_or(Some(rule.level), |config| config.level(rule))
+    }
+
+    pub fn ignores(&self) -> impl Iterator<Item = &Ignore> {
+        let configs = self.config.iter();
+        configs.flat_map(|config| self.ignores.iter().map(|index| &config.ignores[*index]))
+    }
+
     pub fn classifier(&self) -> Classifier<'_> {
         Classifier {
             catalog: self.catalog.as_deref(),
@@ -52,7 +65,7 @@ impl Workspace {
                 setting.overrides.extend_from_slice(&server.categories);
             }
             for (index, ignore) in config.ignores.iter().enumerate() {
-                if ignore.policies.is_empty() || config.covers(&ignore.policies, &policy) {
+                if config.applies(ignore, &policy) {
                     setting.ignores.push(index);
                 }
             }

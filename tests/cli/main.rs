@@ -13,6 +13,7 @@ mod diff_review;
 mod docs;
 mod evaluator;
 mod files;
+mod findings;
 mod fit;
 mod fix;
 mod formats;

@@ -29,20 +29,15 @@ fn only_a_tool_with_something_to_restrict_is_asked_for_conditions() {
 }
 
 #[test]
-fn a_snapshot_or_ignore_of_a_spared_note_still_passes() {
+fn a_snapshot_line_that_no_rule_reports_is_gone_until_an_update() {
     let dir = limited("hover");
     let line = "execute-without-conditions /tools/hover: `hover` is an execute tool that takes any arguments";
     dir.write("lint.snap", format!("[policy.json]\n{line}\n"));
-    dir.run("lint --snapshot lint.snap").exits(0);
-    dir.write(
-        ".policy.toml",
-        "[[ignore]]\nrule = 'execute-without-conditions'\nreason = 'harmless'\n",
-    );
-    dir.run("lint --fail-on note").exits(0);
-    dir.json("policy.json", &policy(json!({ "get_a": {} })));
     dir.run("lint --snapshot lint.snap")
         .exits(1)
-        .says("is gone");
+        .says(&format!("is gone: {line}"));
+    dir.run("lint --snapshot lint.snap --update").exits(0);
+    dir.run("lint --snapshot lint.snap").exits(0);
 }
 
 #[test]

@@ -11,7 +11,7 @@ use super::explain::explain;
 use super::impact::Impact;
 use super::pair::{Old, Pair};
 use super::versions::Versions;
-use crate::lint::{Settings, brought_in, known_rules};
+use crate::lint::{Scope, brought_in};
 use crate::load::Loaded;
 use crate::model::{ArgPath, Policy, Rules, Value};
 use crate::text::diagnostic::{Diagnostic, Result, fail};
@@ -70,7 +70,7 @@ pub fn run(request: &Request) -> Result<Compared> {
 }
 
 fn compare_files(request: &Request, old: &Path, new: &Path) -> Result<Compared> {
-    let workspace = Workspace::open(request.config, known_rules())?;
+    let workspace = Workspace::open(request.config)?;
     let tree = &workspace.tree;
     let (before, after) = rayon::join(|| tree.load_policy(old), || tree.load_policy(new));
     let pair = Pair {
@@ -100,7 +100,7 @@ fn compare_with_base(request: &Request, revision: &str, places: &[PathBuf]) -> R
     let traces = request.traces.iter().map(|path| from_top(path)).collect();
     let places: Vec<PathBuf> = places.iter().map(|path| from_top(path)).collect();
     base::check_inside(&places)?;
-    let mut workspace = Workspace::over(Tree::disk_from(&top), config.as_deref(), known_rules())?;
+    let mut workspace = Workspace::over(Tree::disk_from(&top), config.as_deref())?;
     let mut versions = Versions::open(&mut workspace, revision)?;
     let pairs = base::pairs(&mut versions, &places)?;
     let checks = checks::loosened(
@@ -295,5 +295,5 @@ fn new_findings(pair: &Pair, setting: &Setting) -> Vec<Diagnostic> {
     if old.is_some_and(|old| old.document.source.text == new.document.source.text) {
         return Vec::new();
     }
-    brought_in(old, new, &Settings::of(setting))
+    brought_in(old, new, &Scope::of(setting))
 }

@@ -12,7 +12,7 @@ use super::pair::{Old, Pair};
 use crate::text::Source;
 use crate::text::diagnostic::Result;
 use crate::workspace::{Binding, Commit, Tree, Workspace, git};
-use crate::{files, lint, load, paths};
+use crate::{files, load, paths};
 
 /// How many old files are held in memory at once.
 const BATCH: usize = 64;
@@ -257,7 +257,7 @@ fn leads_back(link: &Path) -> bool {
 }
 
 fn workspace_of(commit: &Arc<Commit>) -> Result<Workspace> {
-    Workspace::over(Tree::commit(Arc::clone(commit)), None, lint::known_rules())
+    Workspace::over(Tree::commit(Arc::clone(commit)), None)
 }
 
 impl Sparse {

@@ -10,7 +10,7 @@ use crate::text::diagnostic::{Result, fail};
 use crate::text::words::quote;
 use crate::trace::TraceReader;
 use crate::workspace::{Workspace, load_policy};
-use crate::{files, lint, paths};
+use crate::{files, paths};
 
 pub struct ShowOptions<'a> {
     pub paths: &'a [PathBuf],
@@ -28,7 +28,7 @@ pub struct Shown {
 }
 
 pub fn run(options: &ShowOptions) -> Result<Shown> {
-    let mut workspace = Workspace::open(options.config, lint::known_rules())?;
+    let mut workspace = Workspace::open(options.config)?;
     let found = match options.paths {
         [] => workspace.policies(&[".".into()])?,
         named => workspace.policies(named)?,

@@ -1,9 +1,10 @@
 //! How much of each policy its traces exercise.
 
 use super::replays::PolicyReplays;
+use crate::finding::MIN_COVERAGE;
 use crate::load::Loaded;
 use crate::model::Place;
-use crate::replay::goals::{Goal, TOO_LOW, goals, misfit_notes};
+use crate::replay::goals::{Goal, goals, misfit_notes};
 use crate::text::diagnostic::Diagnostic;
 
 /// Counts of goals.
@@ -87,7 +88,7 @@ fn too_low(loaded: &Loaded, share: Share, required: f64) -> Diagnostic {
     let percent = share.percent();
     let message =
         format!("the traces cover {percent}% of this policy, and {required}% is required");
-    Diagnostic::new(TOO_LOW, message)
+    Diagnostic::new(MIN_COVERAGE, message)
         .label(
             &loaded.document.source,
             loaded.span(Place::Root),

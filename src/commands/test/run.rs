@@ -11,11 +11,11 @@ use super::proofs::{Checked, Proofs};
 use super::replays::{CommonCause, Replays};
 use super::selection::Selection;
 use super::update::{self, Updated};
+use crate::files;
 use crate::model::LimitName;
 use crate::replay::{CallCounts, Failure};
 use crate::text::diagnostic::{Diagnostic, Result, fail};
 use crate::workspace::Workspace;
-use crate::{files, lint};
 
 /// What a run found. A stage that was not asked for, or that an error kept it from, is `None`.
 #[derive(Default)]
@@ -97,8 +97,7 @@ impl TestRun {
     }
 
     fn stages(&mut self, options: &TestOptions) -> Result<()> {
-        let mut workspace =
-            Workspace::open_for_check(options.config, lint::known_rules(), options.tracked)?;
+        let mut workspace = Workspace::open_for_check(options.config, options.tracked)?;
         let mut selection = Selection::new(&mut workspace, options)?;
         self.errors.append(&mut selection.errors);
         self.inputs.append(&mut selection.inputs);

@@ -6,31 +6,7 @@ use crate::schema::Property;
 use crate::text::json::Build;
 use crate::text::words::{count, grouped};
 
-pub const RULE: Rule = Rule {
-    name: "budget-overrun",
-    group: Group::Holes,
-    level: Severity::Warning,
-    finds: "Amounts with fractions can exceed an `increment_from` budget by more than a tenth.",
-    why: "The gateway cuts the fraction off each amount, so 1.99 counts as 1, and a budget of 1,000 lets 1,990 through. \
-          Each call gains less than 1, so a limit on the number of calls bounds the excess. An amount that the catalog \
-          or its name shows to be whole, such as `amount_cents`, is not reported.",
-    bad: r#""create_refund": {
-  "require": [{"conditions": [{"path": "args.amount", "op": "gte", "value": 1}]}],
-  "limits": [{"counter": "refunded_usd", "window": "day", "max": 1000, "increment_from": "args.amount"}]
-}"#,
-    good: r#""create_refund": {
-  "require": [{"conditions": [{"path": "args.amount", "op": "gte", "value": 1}]}],
-  "limits": [
-    {"counter": "refunded_usd", "window": "day", "max": 1000, "increment_from": "args.amount"},
-    {"counter": "refunds", "window": "day", "max": 100}
-  ]
-}"#,
-    yields_to: &["increment-unguarded"],
-    check: Some(check),
-    ..Rule::PLAIN
-};
-
-fn check(facts: &Facts) -> Vec<Diagnostic> {
+pub fn check(facts: &Facts) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
     // A limit that could not be read may be the one that holds.
     if facts.damage.hide || facts.damage.all_tools {

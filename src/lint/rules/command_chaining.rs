@@ -4,31 +4,10 @@ use crate::lint::argument::Allowlist;
 use crate::lint::holes::Hole;
 use crate::risk::Shell;
 
-pub const RULE: Rule = Rule {
-    name: "command-chaining",
-    group: Group::Holes,
-    level: Severity::Warning,
-    finds: "A rule allows only some commands, and a second one or a redirection can ride along.",
-    why: "A shell runs what follows `;`, `&`, `|` or a line break, and what stands in `$(…)` or backticks. List the \
-          characters that an argument may have, not those that it may not. No pattern can stop a command's own options, \
-          such as `find -exec`.",
-    bad: r#""run_command": {
-  "require": [{"conditions": [{"path": "args.command", "op": "regex", "value": "^git (status|log)"}]}],
-  "limits": [{"counter": "commands", "window": "minute", "max": 10}]
-}"#,
-    good: r#""run_command": {
-  "require": [{"conditions": [{"path": "args.command", "op": "regex", "value": "^git (status|log)( \\w[\\w./-]*)*$"}]}],
-  "limits": [{"counter": "commands", "window": "minute", "max": 10}]
-}"#,
-    yields_to: &["unanchored-allowlist"],
-    check: Some(check),
-    ..Rule::PLAIN
-};
-
 /// Harmless in every shell. The first that the policy denies on its own stands for any command.
 const OTHER_COMMANDS: [&str; 4] = ["echo second", "whoami", "hostname", "exit"];
 
-fn check(facts: &Facts) -> Vec<Diagnostic> {
+pub fn check(facts: &Facts) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
     for (tool, argument) in facts.arguments() {
         if let Some(Role::Command(shell)) = argument.role {

@@ -2,27 +2,7 @@ use super::prelude::*;
 use crate::lint::holes::{Hole, Mend, Slip, slip};
 use crate::text::diagnostic::Edit;
 
-pub const RULE: Rule = Rule {
-    name: "dead-rule",
-    group: Group::Holes,
-    level: Severity::Warning,
-    finds: "A condition is written so that no ordinary call triggers it, and what it was meant to deny gets through.",
-    why: "In JSON `\\b` is a backspace, and a word boundary is `\\\\b`. `*.pem` is plain text under `in`, and `/*` in a \
-          pattern is a run of slashes. In a pattern, `C:\\data` holds `\\d`. On a list, `contains` compares whole items. \
-          A value outside the catalog's `enum` is never sent.",
-    bad: r#""read_file": {
-  "deny_if": [{"conditions": [{"path": "args.name", "op": "in", "value": ["*.pem", "*.key"]}]}]
-}"#,
-    good: r#""read_file": {
-  "deny_if": [{"conditions": [{"path": "args.name", "op": "regex", "value": "(?i)\\.(pem|key)$"}]}]
-}"#,
-    fixes: Some("corrects the value, or adds a `deny_if` entry that says what was meant."),
-    yields_to: &["unsatisfiable"],
-    check: Some(check),
-    ..Rule::PLAIN
-};
-
-fn check(facts: &Facts) -> Vec<Diagnostic> {
+pub fn check(facts: &Facts) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
     for (tool, argument) in facts.arguments() {
         for placed in &argument.conditions {

@@ -1,21 +1,7 @@
 use super::prelude::*;
 use crate::model::Effect;
 
-pub const RULE: Rule = Rule {
-    name: "denies-everything",
-    group: Group::Mistakes,
-    level: Severity::Warning,
-    finds: "No call can be allowed.",
-    why: "A snippet that hides or blocks one tool, pasted as the whole policy under `\"default\": \"deny\"`, \
-          switches the server off.",
-    bad: r#"{"version": "1", "default": "deny", "hide": ["drop_table"]}"#,
-    good: r#"{"version": "1", "default": "deny", "hide": ["drop_table"], "tools": {"list_tables": {}}}"#,
-    yields_to: &["unsatisfiable"],
-    check: Some(check),
-    ..Rule::PLAIN
-};
-
-fn check(facts: &Facts) -> Vec<Diagnostic> {
+pub fn check(facts: &Facts) -> Vec<Diagnostic> {
     let policy = facts.policy;
     let others_fit =
         || facts.ask(|solver| Formula::first_call(policy, None).is_possible(solver)) != Some(false);

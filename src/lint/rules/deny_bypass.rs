@@ -3,24 +3,7 @@ use crate::analysis::{Answer, Solver, Step, fitting_call};
 use crate::model::{ArgPath, ConditionId, Entry, Keyword, Number, Value};
 use crate::trace::{marked_lines, step_lines};
 
-pub const RULE: Rule = Rule {
-    name: "deny-bypass",
-    group: Group::Analysis,
-    level: Severity::Warning,
-    finds: "A `deny_if` bound on a number is passed by the same amount as a string, and nothing else stops it.",
-    why: "Comparisons hold only for numbers, so `\"20000\"` is not greater than 10000. Real servers then turn the \
-          string into a number and act on it.",
-    bad: r#""list_rows": {
-  "deny_if": [{"conditions": [{"path": "args.count", "op": "gt", "value": 100}]}]
-}"#,
-    good: r#""list_rows": {
-  "require": [{"conditions": [{"path": "args.count", "op": "lte", "value": 100}]}]
-}"#,
-    check: Some(check),
-    ..Rule::PLAIN
-};
-
-fn check(facts: &Facts) -> Vec<Diagnostic> {
+pub fn check(facts: &Facts) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
     for tool in facts.ruled() {
         let mut shown = Vec::new();

@@ -4,30 +4,7 @@ use crate::model::{ArgPath, Value};
 use crate::risk::Wording;
 use crate::text::json::JsonBuf;
 
-pub const RULE: Rule = Rule {
-    name: "deny-omitted",
-    group: Group::Holes,
-    level: Severity::Warning,
-    finds: "A `deny_if` entry is passed by leaving its argument out, and the server then chooses the value.",
-    why: "A missing argument fails every test, even `neq` and `not_in`, so the entry does not deny. That is a hole if \
-          the catalog's default is a denied value, or if the entry lists what is allowed and no default is on that \
-          list. An argument that the catalog requires is not reported.",
-    bad: r#""get_logs": {
-  "deny_if": [{"conditions": [{"path": "args.env", "op": "not_in", "value": ["dev", "staging"]}]}]
-}"#,
-    good: r#""get_logs": {
-  "require": [{"conditions": [{"path": "args.env", "op": "in", "value": ["dev", "staging"]}]}]
-}"#,
-    beside: Some(ExampleFile {
-        name: "tools.json",
-        content: r#"[{"name": "get_logs", "inputSchema": {"properties": {"env": {"default": "prod"}}}}]"#,
-    }),
-    fixes: Some("adds a `deny_if` entry for the missing argument, if the catalog describes it."),
-    check: Some(check),
-    ..Rule::PLAIN
-};
-
-fn check(facts: &Facts) -> Vec<Diagnostic> {
+pub fn check(facts: &Facts) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
     for (tool, argument) in facts.arguments() {
         let hole = argument

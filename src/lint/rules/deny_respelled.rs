@@ -9,28 +9,6 @@ use crate::model::pattern::{Outline, Part, escape};
 use crate::model::{Pattern, Value};
 use crate::risk::Usage;
 
-pub const RULE: Rule = Rule {
-    name: "deny-respelled",
-    group: Group::Holes,
-    level: Severity::Warning,
-    finds: "A value is denied, and the same thing gets through in another spelling.",
-    why: "The gateway compares text. To a server `drop` is `DROP`, `EXAMPLE.com.` is `example.com`, `refs/heads/main` is \
-          `main`, and `./.env` and `x/../.env` are `.env`. Windows also ignores case, and takes either slash. No pattern \
-          can stop another name for the same thing, such as a symbolic link, so prefer to list what is allowed.",
-    bad: r#""read_file": {
-  "deny_if": [{"conditions": [{"path": "args.path", "op": "eq", "value": ".env"}]}]
-}"#,
-    good: r#""read_file": {
-  "deny_if": [{"conditions": [{"path": "args.path", "op": "regex", "value": "(^|/)\\.env(/|$)"}]}]
-}"#,
-    fixes: Some(
-        "makes the condition cover the other spellings, or adds a `deny_if` entry that does.",
-    ),
-    yields_to: &["unknown-argument", "dead-rule"],
-    check: Some(check),
-    ..Rule::PLAIN
-};
-
 /// How many of a condition's alternatives are tried, and how many of the allowlists'.
 const MOST_DENIED: usize = 32;
 const MOST_ALLOWED: usize = 4;
@@ -62,7 +40,7 @@ struct Respelled {
     steps: Vec<Step>,
 }
 
-fn check(facts: &Facts) -> Vec<Diagnostic> {
+pub fn check(facts: &Facts) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
     for (tool, argument) in facts.arguments() {
         let found = argument.conditions.iter().find_map(|placed| {

@@ -2,21 +2,7 @@ use super::prelude::*;
 use crate::lint::holes::Hole;
 use crate::risk::Exposure;
 
-pub const RULE: Rule = Rule {
-    name: "exposes-secrets",
-    group: Group::Risk,
-    level: Severity::Warning,
-    finds: "A callable tool whose job is to return credentials or the environment has no argument rule.",
-    why: "It only reads, but what it returns lands in the agent's context, and can be sent on from there. A limit \
-          does not help, since one call is enough.",
-    bad: r#""get_status": {},
-"get_env": {}"#,
-    good: r#"{"version": "1", "default": "deny", "hide": ["get_env"], "tools": {"get_status": {}}}"#,
-    check: Some(check),
-    ..Rule::PLAIN
-};
-
-fn check(facts: &Facts) -> Vec<Diagnostic> {
+pub fn check(facts: &Facts) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
     let tools = facts
         .callable(Category::Read)

@@ -1,27 +1,7 @@
 use super::prelude::*;
 use crate::risk::{is_amount, may_be_amount};
 
-pub const RULE: Rule = Rule {
-    name: "financial-without-cap",
-    group: Group::Risk,
-    level: Severity::Warning,
-    finds: "A financial tool is guarded, but no amount is bounded, per call or per window.",
-    why: "Five calls a minute is no protection when one call can empty the account.",
-    bad: r#""create_refund": {
-  "limits": [{"counter": "refund_rate", "window": "minute", "max": 5}]
-}"#,
-    good: r#""create_refund": {
-  "require": [{"conditions": [
-    {"path": "args.amount", "op": "gte", "value": 1},
-    {"path": "args.amount", "op": "lte", "value": 5000}
-  ]}],
-  "limits": [{"counter": "refund_rate", "window": "minute", "max": 5}]
-}"#,
-    check: Some(check),
-    ..Rule::PLAIN
-};
-
-fn check(facts: &Facts) -> Vec<Diagnostic> {
+pub fn check(facts: &Facts) -> Vec<Diagnostic> {
     let guarded = facts
         .callable(Category::Financial)
         .filter(|tool| tool.has_argument_rule || facts.is_limited(tool));

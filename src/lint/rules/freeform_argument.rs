@@ -1,30 +1,7 @@
 use super::prelude::*;
 use crate::risk::freeform_arguments;
 
-pub const RULE: Rule = Rule {
-    name: "freeform-argument",
-    group: Group::Risk,
-    level: Severity::Warning,
-    finds: "The catalog shows a command, code or query argument on a callable execute tool, and no condition reads \
-          it.",
-    why: "Whoever can steer the agent can run anything that the server can.",
-    bad: r#""run_shell": {
-  "limits": [{"counter": "shell_rate", "window": "minute", "max": 10}]
-}"#,
-    good: r#""run_shell": {
-  "require": [{"conditions": [{"path": "args.command", "op": "in", "value": ["make test", "make lint"]}]}],
-  "limits": [{"counter": "shell_rate", "window": "minute", "max": 10}]
-}"#,
-    beside: Some(ExampleFile {
-        name: "tools.json",
-        content: r#"[{"name": "run_shell", "inputSchema": {"properties": {"command": {"type": "string"}}}}]"#,
-    }),
-    needs_catalog: true,
-    check: Some(check),
-    ..Rule::PLAIN
-};
-
-fn check(facts: &Facts) -> Vec<Diagnostic> {
+pub fn check(facts: &Facts) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
     for tool in facts.callable(Category::Execute) {
         let Some(entry) = tool.entry else { continue };

@@ -1,18 +1,6 @@
 use super::prelude::*;
 
-pub const RULE: Rule = Rule {
-    name: "hidden-and-listed",
-    group: Group::Mistakes,
-    level: Severity::Warning,
-    finds: "A tool is both in `hide` and under `tools`.",
-    why: "Hiding wins, so its rules never run, and a reader of `tools` believes that it can be called.",
-    bad: r#"{"version": "1", "default": "deny", "hide": ["get_key"], "tools": {"get_key": {}, "get_status": {}}}"#,
-    good: r#"{"version": "1", "default": "deny", "hide": ["get_key"], "tools": {"get_status": {}}}"#,
-    check: Some(check),
-    ..Rule::PLAIN
-};
-
-fn check(facts: &Facts) -> Vec<Diagnostic> {
+pub fn check(facts: &Facts) -> Vec<Diagnostic> {
     // Hiding everything is one finding, of `denies-everything`.
     if facts.policy.hides_all() {
         return Vec::new();

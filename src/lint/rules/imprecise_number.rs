@@ -1,26 +1,10 @@
 use super::prelude::*;
 use crate::text::json::Json;
 
-pub const RULE: Rule = Rule {
-    name: "imprecise-number",
-    group: Group::Mistakes,
-    level: Severity::Warning,
-    finds: "An integer does not survive as a double.",
-    why: "The gateway compares doubles, so a rule for one long identifier also holds for its neighbours.",
-    bad: r#""get_channel": {
-  "require": [{"conditions": [{"path": "args.id", "op": "eq", "value": 9007199254740993}]}]
-}"#,
-    good: r#""get_channel": {
-  "require": [{"conditions": [{"path": "args.id", "op": "eq", "value": "9007199254740993"}]}]
-}"#,
-    check: Some(check),
-    ..Rule::PLAIN
-};
-
 /// Every integer with fewer digits is a double.
 const DIGITS: usize = 16;
 
-fn check(facts: &Facts) -> Vec<Diagnostic> {
+pub fn check(facts: &Facts) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
     // The text is searched, since the model holds only the doubles.
     let mut pending = vec![facts.loaded.document.root()];

@@ -1,26 +1,7 @@
 use super::prelude::*;
 use crate::model::ToolKey;
 
-pub const RULE: Rule = Rule {
-    name: "increment-unguarded",
-    group: Group::Mistakes,
-    level: Severity::Warning,
-    finds: "An `increment_from` argument may be below 1.",
-    why: "The gateway cuts a fraction toward zero, so 0.99 is free, and a negative amount gives quota back: one \
-          call with -1000000 lifts the budget for the rest of the window.",
-    bad: r#""list_rows": {
-  "limits": [{"counter": "rows", "window": "day", "max": 10000, "increment_from": "args.count"}]
-}"#,
-    good: r#""list_rows": {
-  "require": [{"conditions": [{"path": "args.count", "op": "gte", "value": 1}]}],
-  "limits": [{"counter": "rows", "window": "day", "max": 10000, "increment_from": "args.count"}]
-}"#,
-    fixes: Some("adds a `require` entry with `gte 1`."),
-    check: Some(check),
-    ..Rule::PLAIN
-};
-
-fn check(facts: &Facts) -> Vec<Diagnostic> {
+pub fn check(facts: &Facts) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
     for tool in facts.ruled() {
         let weights = tool.weights();

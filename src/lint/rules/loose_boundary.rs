@@ -3,27 +3,7 @@ use crate::lint::argument::Allowlist;
 use crate::lint::holes::{Boundary, Hole, Mend, boundary, matching, regex};
 use crate::model::pattern::escape;
 
-pub const RULE: Rule = Rule {
-    name: "loose-boundary",
-    group: Group::Holes,
-    level: Severity::Warning,
-    finds: "A rule names one folder, host, bucket or mail domain, and lets in another whose name looks like it.",
-    why: "A name that is not closed at both ends matches longer ones, which anyone can register: \
-          `docs.example.com.other.test`, `docs.example.com@other.test`, `notexample.com`. An unescaped dot matches any \
-          character, and in `^dev|staging$` each anchor holds for one alternative only.",
-    bad: r#""fetch_page": {
-  "require": [{"conditions": [{"path": "args.url", "op": "regex", "value": "^https://docs\\.example\\.com"}]}]
-}"#,
-    good: r#""fetch_page": {
-  "require": [{"conditions": [{"path": "args.url", "op": "regex", "value": "^https://docs\\.example\\.com(/|$)"}]}]
-}"#,
-    fixes: Some("escapes the dots and closes the name, or else adds a `require` entry that does."),
-    yields_to: &["unanchored-allowlist"],
-    check: Some(check),
-    ..Rule::PLAIN
-};
-
-fn check(facts: &Facts) -> Vec<Diagnostic> {
+pub fn check(facts: &Facts) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
     for (tool, argument) in facts.arguments() {
         let allowlists = argument.allowlists();

@@ -3,25 +3,7 @@ use crate::model::{Cost, Limit, LimitKey, PlacedLimit, Window};
 use crate::risk::recommend;
 use foldhash::HashMap;
 
-pub const RULE: Rule = Rule {
-    name: "loose-limit",
-    group: Group::Risk,
-    level: Severity::Warning,
-    finds: "The tightest limit of a write, execute, destructive or financial tool sustains over ten times the \
-          recommended rate.",
-    why: "A limit that no agent can reach satisfies a checklist and stops nothing. Destructive and financial tools \
-          are held to the rate of execute tools. Weighted limits are not rates, and do not count here.",
-    bad: r#""run_case": {
-  "limits": [{"counter": "run_case_rate", "window": "minute", "max": 100000}]
-}"#,
-    good: r#""run_case": {
-  "limits": [{"counter": "run_case_rate", "window": "minute", "max": 10}]
-}"#,
-    check: Some(check),
-    ..Rule::PLAIN
-};
-
-fn check(facts: &Facts) -> Vec<Diagnostic> {
+pub fn check(facts: &Facts) -> Vec<Diagnostic> {
     if facts.damage.all_tools {
         return Vec::new();
     }

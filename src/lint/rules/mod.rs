@@ -1,144 +1,82 @@
-//! A file for each rule, holding its check and its explanation.
+//! The check of each rule. Its name and its explanation are in [`crate::finding`].
 
+mod budget_overrun;
+mod command_chaining;
+mod dead_rule;
+mod default_allow;
+mod denies_everything;
+mod deny_bypass;
+mod deny_omitted;
+mod deny_respelled;
+mod destructive_unguarded;
+mod empty_require;
+mod execute_without_conditions;
+mod execute_without_limits;
+mod exposes_secrets;
+mod financial_unguarded;
+mod financial_without_cap;
+mod freeform_argument;
+mod hidden_and_listed;
+mod imprecise_number;
+mod increment_unguarded;
+mod loose_boundary;
+mod loose_limit;
+mod path_escape;
 mod prelude;
+mod redundant_rule;
+mod shared_counter;
+mod sql_write;
+mod type_mismatch;
+mod unanchored_allowlist;
+mod unclassified_tool;
+mod unguarded_sibling;
+mod unknown_argument;
+mod unknown_tool;
+mod unsatisfiable;
+mod wildcard_name;
+mod write_without_limits;
 
-use super::rule::{Group, Rule};
-use crate::text::diagnostic::{Result, fail};
-use crate::text::words::{near_miss, quote};
-use crate::workspace::KnownRule;
+use super::facts::Facts;
+use crate::finding::{self, Rule};
+use crate::text::diagnostic::Diagnostic;
 
-/// Declares each rule's module, and lists its `RULE` in `ALL`.
-///
-/// The name and the `if` are for rustfmt, which finds modules inside no macro but one of this shape.
-macro_rules! cfg_if {
-    (if #[cfg(all())] { $($visibility:vis mod $rule:ident;)* }) => {
-        $($visibility mod $rule;)*
+type Check = fn(&Facts) -> Vec<Diagnostic>;
 
-        pub static ALL: &[Rule] = &[$($rule::RULE),*];
-    };
-}
-
-// One line for each rule, in the order of the rules page.
-cfg_if! {
-    if #[cfg(all())] {
-        mod invalid_json;
-        mod duplicate_key;
-        mod unknown_key;
-        mod schema;
-        mod invalid_regex;
-        mod execute_without_limits;
-        mod write_without_limits;
-        mod destructive_unguarded;
-        mod financial_unguarded;
-        mod financial_without_cap;
-        mod loose_limit;
-        pub mod execute_without_conditions;
-        mod freeform_argument;
-        mod exposes_secrets;
-        mod default_allow;
-        mod unclassified_tool;
-        mod wildcard_name;
-        mod unknown_tool;
-        mod unknown_argument;
-        mod type_mismatch;
-        mod hidden_and_listed;
-        mod denies_everything;
-        mod shared_counter;
-        mod increment_unguarded;
-        mod empty_require;
-        mod unanchored_allowlist;
-        mod imprecise_number;
-        pub mod unused_ignore;
-        mod unsatisfiable;
-        mod redundant_rule;
-        mod deny_bypass;
-        mod path_escape;
-        mod loose_boundary;
-        mod command_chaining;
-        mod sql_write;
-        mod deny_omitted;
-        mod dead_rule;
-        mod budget_overrun;
-        mod deny_respelled;
-        mod unguarded_sibling;
-    }
-}
-
-pub fn named(name: &str) -> Option<&'static Rule> {
-    ALL.iter().find(|rule| rule.name == name)
-}
-
-/// As `named`, for a name that the user typed.
-pub fn find(name: &str) -> Result<&'static Rule> {
-    if let Some(rule) = named(name) {
-        return Ok(rule);
-    }
-    let guess = match near_miss(name, names()) {
-        Some(near) => format!("Did you mean `{}`? ", near.word),
-        None => String::new(),
-    };
-    fail(
-        format!("there is no rule {}", quote(name)),
-        format!("{guess}`policy explain` lists the rules."),
-    )
-}
-
-pub fn names() -> Vec<&'static str> {
-    ALL.iter().map(|rule| rule.name).collect()
-}
-
-/// What a configuration is checked against.
-pub fn known_rules() -> Vec<KnownRule> {
-    let known = |rule: &Rule| KnownRule {
-        name: rule.name,
-        level: rule.level,
-        is_validity: rule.group == Group::Validity,
-    };
-    ALL.iter().map(known).collect()
-}
-
-const PAGE_OPENING: &str = "\
-# Lint rules
-
-Each finding starts with the name of its rule, as in `warning[empty-require]`. Look that name up here, or in the terminal:
-
-```console
-$ policy explain empty-require
-# empty-require
-
-Level: warning. A `require` entry has no conditions.
-…
-```
-
-[Linting](lint.md) defines the terms, and says how to change a level or ignore a finding. `policy explain --all` generates this page.
-
-";
-
-/// `docs/rules.md`.
-pub fn page() -> String {
-    let mut page = PAGE_OPENING.to_owned();
-    page.push_str("| Rule | Level | Finds |\n|---|---|---|\n");
-    for Rule {
-        name, level, finds, ..
-    } in ALL
-    {
-        page.push_str(&format!(
-            "| [`{name}`](#{name}) | {} | {finds} |\n",
-            level.name()
-        ));
-    }
-    let groups = [
-        (Group::Validity, "Validity"),
-        (Group::Risk, "Risk"),
-        (Group::Mistakes, "Mistakes"),
-        (Group::Analysis, "Proved by analysis"),
-        (Group::Holes, "Holes"),
-    ];
-    for (group, title) in groups {
-        page.push_str(&format!("\n## {title}\n"));
-        for rule in ALL.iter().filter(|rule| rule.group == group) {
-            page.push_str(&format!("\n### {}\n\n{}", rule.name, rule.explanation()));
-        }
-    }
-    page
-}
+/// Findings at one place are reported in this order.
+#[rustfmt::skip]
+pub const CHECKS: &[(&Rule, Check)] = &[
+    (finding::EXECUTE_WITHOUT_LIMITS, execute_without_limits::check),
+    (finding::WRITE_WITHOUT_LIMITS, write_without_limits::check),
+    (finding::DESTRUCTIVE_UNGUARDED, destructive_unguarded::check),
+    (finding::FINANCIAL_UNGUARDED, financial_unguarded::check),
+    (finding::FINANCIAL_WITHOUT_CAP, financial_without_cap::check),
+    (finding::LOOSE_LIMIT, loose_limit::check),
+    (finding::EXECUTE_WITHOUT_CONDITIONS, execute_without_conditions::check),
+    (finding::FREEFORM_ARGUMENT, freeform_argument::check),
+    (finding::EXPOSES_SECRETS, exposes_secrets::check),
+    (finding::DEFAULT_ALLOW, default_allow::check),
+    (finding::UNCLASSIFIED_TOOL, unclassified_tool::check),
+    (finding::WILDCARD_NAME, wildcard_name::check),
+    (finding::UNKNOWN_TOOL, unknown_tool::check),
+    (finding::UNKNOWN_ARGUMENT, unknown_argument::check),
+    (finding::TYPE_MISMATCH, type_mismatch::check),
+    (finding::HIDDEN_AND_LISTED, hidden_and_listed::check),
+    (finding::DENIES_EVERYTHING, denies_everything::check),
+    (finding::SHARED_COUNTER, shared_counter::check),
+    (finding::INCREMENT_UNGUARDED, increment_unguarded::check),
+    (finding::EMPTY_REQUIRE, empty_require::check),
+    (finding::UNANCHORED_ALLOWLIST, unanchored_allowlist::check),
+    (finding::IMPRECISE_NUMBER, imprecise_number::check),
+    (finding::UNSATISFIABLE, unsatisfiable::check),
+    (finding::REDUNDANT_RULE, redundant_rule::check),
+    (finding::DENY_BYPASS, deny_bypass::check),
+    (finding::PATH_ESCAPE, path_escape::check),
+    (finding::LOOSE_BOUNDARY, loose_boundary::check),
+    (finding::COMMAND_CHAINING, command_chaining::check),
+    (finding::SQL_WRITE, sql_write::check),
+    (finding::DENY_OMITTED, deny_omitted::check),
+    (finding::DEAD_RULE, dead_rule::check),
+    (finding::BUDGET_OVERRUN, budget_overrun::check),
+    (finding::DENY_RESPELLED, deny_respelled::check),
+    (finding::UNGUARDED_SIBLING, unguarded_sibling::check),
+];

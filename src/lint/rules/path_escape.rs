@@ -5,26 +5,7 @@ use crate::lint::argument::Allowlist;
 use crate::lint::holes::{Folder, Hole, Mend, folders, matching, regex};
 use crate::risk::Clues;
 
-pub const RULE: Rule = Rule {
-    name: "path-escape",
-    group: Group::Holes,
-    level: Severity::Warning,
-    finds: "A path or URL is held to a folder, and `..` leads out of it.",
-    why: "The gateway compares text, and the server resolves it. `/srv/app/../secrets` starts with `/srv/app/` and lies \
-          elsewhere. No pattern can stop a symbolic link or a redirect that leads out.",
-    bad: r#""read_file": {
-  "require": [{"conditions": [{"path": "args.path", "op": "regex", "value": "^/srv/app/"}]}]
-}"#,
-    good: r#""read_file": {
-  "require": [{"conditions": [{"path": "args.path", "op": "regex", "value": "^/srv/app/"}]}],
-  "deny_if": [{"conditions": [{"path": "args.path", "op": "regex", "value": "(^|[/\\\\])\\.\\.([/\\\\]|$)"}]}]
-}"#,
-    fixes: Some("adds a `deny_if` entry for `..` segments."),
-    check: Some(check),
-    ..Rule::PLAIN
-};
-
-fn check(facts: &Facts) -> Vec<Diagnostic> {
+pub fn check(facts: &Facts) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
     for (tool, argument) in facts.arguments() {
         if let Some(role @ (Role::Path(_) | Role::Url)) = argument.role

@@ -2,36 +2,7 @@ use super::prelude::*;
 use crate::analysis::Slicer;
 use crate::model::Rules;
 
-pub const RULE: Rule = Rule {
-    name: "redundant-rule",
-    group: Group::Analysis,
-    level: Severity::Note,
-    finds: "An entry or limit can be removed, and the policy stays equivalent.",
-    why: "It is often a sign that the rule does not say what was meant: a daily limit that the hourly one never \
-          lets anyone reach.",
-    bad: r#""get_report": {
-  "limits": [
-    {"counter": "hourly", "window": "hour", "max": 10},
-    {"counter": "daily", "window": "day", "max": 1000}
-  ]
-}"#,
-    good: r#""get_report": {
-  "limits": [
-    {"counter": "hourly", "window": "hour", "max": 10},
-    {"counter": "daily", "window": "day", "max": 100}
-  ]
-}"#,
-    yields_to: &[
-        "unsatisfiable",
-        "empty-require",
-        "shared-counter",
-        "dead-rule",
-    ],
-    check: Some(check),
-    ..Rule::PLAIN
-};
-
-fn check(facts: &Facts) -> Vec<Diagnostic> {
+pub fn check(facts: &Facts) -> Vec<Diagnostic> {
     if !facts.damage.is_none() {
         return Vec::new();
     }

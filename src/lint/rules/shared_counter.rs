@@ -2,30 +2,7 @@ use super::prelude::*;
 use crate::model::{LimitKey, PlacedLimit};
 use foldhash::{HashMap, HashSet};
 
-pub const RULE: Rule = Rule {
-    name: "shared-counter",
-    group: Group::Mistakes,
-    level: Severity::Warning,
-    finds: "One counter has different `max` values, or one call charges it twice.",
-    why: "Limits with the same counter, window and scope count together. A limit copied from another tool without \
-          a new name lets that tool's calls use up this one's quota.",
-    bad: r#""get_user": {
-  "limits": [{"counter": "rate", "window": "minute", "max": 10}]
-},
-"list_users": {
-  "limits": [{"counter": "rate", "window": "minute", "max": 100}]
-}"#,
-    good: r#""get_user": {
-  "limits": [{"counter": "get_user_rate", "window": "minute", "max": 10}]
-},
-"list_users": {
-  "limits": [{"counter": "list_users_rate", "window": "minute", "max": 100}]
-}"#,
-    check: Some(check),
-    ..Rule::PLAIN
-};
-
-fn check(facts: &Facts) -> Vec<Diagnostic> {
+pub fn check(facts: &Facts) -> Vec<Diagnostic> {
     let policy = facts.policy;
     let limits = policy
         .own_limits(None)

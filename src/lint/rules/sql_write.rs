@@ -3,29 +3,7 @@ use crate::domain::sql::{ONE_SELECT, PLAIN_WRITES, READS, Sql, in_both_cases, ve
 use crate::lint::holes::Hole;
 use crate::risk::Wording;
 
-pub const RULE: Rule = Rule {
-    name: "sql-write",
-    group: Group::Holes,
-    level: Severity::Warning,
-    finds: "The rules on a SQL argument deny plain writes, and let a write through in another form.",
-    why: "A write can follow a `;`, hide in `WITH` or `EXPLAIN ANALYZE`, be a `SELECT … INTO`, or use a verb that the list \
-          forgot. Where the catalog names the database, only what it runs counts. No pattern can stop a function that \
-          writes, so give the server a read-only account too.",
-    bad: r#""query": {
-  "require": [{"conditions": [{"path": "args.sql", "op": "regex", "value": "(?i)^select\\s"}]}],
-  "limits": [{"counter": "queries", "window": "minute", "max": 10}]
-}"#,
-    good: r#""query": {
-  "require": [{"conditions": [{"path": "args.sql", "op": "regex", "value": "(?i)^select\\s[^;]*$"}]}],
-  "deny_if": [{"conditions": [{"path": "args.sql", "op": "regex", "value": "(?i)into\\b"}]}],
-  "limits": [{"counter": "queries", "window": "minute", "max": 10}]
-}"#,
-    yields_to: &["deny-respelled"],
-    check: Some(check),
-    ..Rule::PLAIN
-};
-
-fn check(facts: &Facts) -> Vec<Diagnostic> {
+pub fn check(facts: &Facts) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
     for (tool, argument) in facts.arguments() {
         if let Some(Role::Sql(database)) = argument.role {

@@ -3,29 +3,7 @@ use crate::model::{ArgPath, Value};
 use crate::text::json::Kind;
 use crate::trace::step_lines;
 
-pub const RULE: Rule = Rule {
-    name: "type-mismatch",
-    group: Group::Mistakes,
-    level: Severity::Warning,
-    finds: "An operator or value cannot fit the type that the tool's input schema gives the argument.",
-    why: "A comparison never holds for a string, nor a pattern for a number or a list, so the condition has the \
-          same result for every well-formed call.",
-    bad: r#""read_files": {
-  "deny_if": [{"conditions": [{"path": "args.paths", "op": "regex", "value": "^/etc/passwd$"}]}]
-}"#,
-    good: r#""read_files": {
-  "deny_if": [{"conditions": [{"path": "args.paths", "op": "contains", "value": "/etc/passwd"}]}]
-}"#,
-    beside: Some(ExampleFile {
-        name: "tools.json",
-        content: r#"[{"name": "read_files", "inputSchema": {"properties": {"paths": {"type": "array"}}}}]"#,
-    }),
-    needs_catalog: true,
-    check: Some(check),
-    ..Rule::PLAIN
-};
-
-fn check(facts: &Facts) -> Vec<Diagnostic> {
+pub fn check(facts: &Facts) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
     for tool in facts.ruled() {
         for ConditionFacts {

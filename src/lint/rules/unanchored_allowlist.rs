@@ -1,22 +1,6 @@
 use super::prelude::*;
 
-pub const RULE: Rule = Rule {
-    name: "unanchored-allowlist",
-    group: Group::Mistakes,
-    level: Severity::Warning,
-    finds: "In some alternative, a `require` pattern is tied neither to the start nor to the end.",
-    why: "A pattern matches anywhere, so `^web-|api-` also lets `prod-api-keys` through.",
-    bad: r#""get_status": {
-  "require": [{"conditions": [{"path": "args.service", "op": "regex", "value": "^web-|api-"}]}]
-}"#,
-    good: r#""get_status": {
-  "require": [{"conditions": [{"path": "args.service", "op": "regex", "value": "^(web|api)-[a-z]+$"}]}]
-}"#,
-    check: Some(check),
-    ..Rule::PLAIN
-};
-
-fn check(facts: &Facts) -> Vec<Diagnostic> {
+pub fn check(facts: &Facts) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
     for tool in facts.ruled() {
         for ConditionFacts {

@@ -1,20 +1,6 @@
 use super::prelude::*;
 
-pub const RULE: Rule = Rule {
-    name: "unclassified-tool",
-    group: Group::Risk,
-    level: Severity::Note,
-    finds: "A tool is in the category `other`, and has no limit.",
-    why: "Nothing is known of what it does, so no other risk rule looks at it.",
-    bad: r#""frobnicate": {}"#,
-    good: r#""frobnicate": {
-  "limits": [{"counter": "frobnicate_rate", "window": "minute", "max": 60}]
-}"#,
-    check: Some(check),
-    ..Rule::PLAIN
-};
-
-fn check(facts: &Facts) -> Vec<Diagnostic> {
+pub fn check(facts: &Facts) -> Vec<Diagnostic> {
     let finding = |tool: &ToolFacts| {
         let message = format!(
             "{} is of no known category, and has no limit",

@@ -4,38 +4,7 @@ use crate::model::ArgPath;
 use crate::risk::{Reach, Usage};
 use crate::text::diagnostic::Edit;
 
-pub const RULE: Rule = Rule {
-    name: "unguarded-sibling",
-    group: Group::Holes,
-    level: Severity::Warning,
-    finds: "An argument is restricted, and another that does the same or more is left open.",
-    why: "An agent that `write_file` refuses can call `edit_file`, and one that may not mail a stranger can put them in \
-          `cc`. Open reads beside confined writes are a normal choice, and are not reported. Without a catalog, only \
-          tools whose names end alike are compared.",
-    bad: r#""read_file": {
-  "require": [{"conditions": [{"path": "args.path", "op": "regex", "value": "^/srv/docs/\\w+\\.md$"}]}]
-},
-"read_text_file": {}"#,
-    good: r#""read_file": {
-  "require": [{"conditions": [{"path": "args.path", "op": "regex", "value": "^/srv/docs/\\w+\\.md$"}]}]
-},
-"read_text_file": {
-  "require": [{"conditions": [{"path": "args.path", "op": "regex", "value": "^/srv/docs/\\w+\\.md$"}]}]
-}"#,
-    beside: Some(ExampleFile {
-        name: "tools.json",
-        content: r#"[
-  {"name": "read_file", "inputSchema": {"properties": {"path": {"type": "string"}}, "required": ["path"]}},
-  {"name": "read_text_file", "inputSchema": {"properties": {"path": {"type": "string"}}, "required": ["path"]}}
-]"#,
-    }),
-    fixes: Some("copies the sibling's rules, if a catalog shows that they fit the open argument."),
-    yields_to: &["unknown-argument", "unknown-tool", "empty-require"],
-    check: Some(check),
-    ..Rule::PLAIN
-};
-
-fn check(facts: &Facts) -> Vec<Diagnostic> {
+pub fn check(facts: &Facts) -> Vec<Diagnostic> {
     let guards = Guards::gather(facts);
     let mut findings = Vec::new();
     if guards.is_empty() || facts.damage.hide {

@@ -3,29 +3,7 @@ use crate::model::ArgPath;
 use crate::schema::{ItemPath, Lookup};
 use crate::text::words::near_miss;
 
-pub const RULE: Rule = Rule {
-    name: "unknown-argument",
-    group: Group::Mistakes,
-    level: Severity::Warning,
-    finds: "A path names an argument that the tool's input schema does not have, or holds an index or a wildcard.",
-    why: "The argument is always missing, so a `deny_if` on it never denies and a `require` on it denies every \
-          call. A schema without `properties` says nothing, and is not held against a path.",
-    bad: r#""read_file": {
-  "deny_if": [{"conditions": [{"path": "args.file", "op": "contains", "value": ".ssh"}]}]
-}"#,
-    good: r#""read_file": {
-  "deny_if": [{"conditions": [{"path": "args.path", "op": "contains", "value": ".ssh"}]}]
-}"#,
-    beside: Some(ExampleFile {
-        name: "tools.json",
-        content: r#"[{"name": "read_file", "inputSchema": {"properties": {"path": {"type": "string"}}}}]"#,
-    }),
-    needs_catalog: true,
-    check: Some(check),
-    ..Rule::PLAIN
-};
-
-fn check(facts: &Facts) -> Vec<Diagnostic> {
+pub fn check(facts: &Facts) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
     for tool in facts.ruled() {
         let mut paths = Vec::new();

@@ -1,23 +1,6 @@
 use super::prelude::*;
 
-pub const RULE: Rule = Rule {
-    name: "unknown-tool",
-    group: Group::Mistakes,
-    level: Severity::Warning,
-    finds: "A name under `tools` or `hide` is not in the catalog.",
-    why: "Rules for a misspelt or renamed tool do not apply to the real one, which the default then decides.",
-    bad: r#""read_fiel": {}"#,
-    good: r#""read_file": {}"#,
-    beside: Some(ExampleFile {
-        name: "tools.json",
-        content: r#"[{"name": "read_file", "inputSchema": {"properties": {"path": {"type": "string"}}}}]"#,
-    }),
-    needs_catalog: true,
-    check: Some(check),
-    ..Rule::PLAIN
-};
-
-fn check(facts: &Facts) -> Vec<Diagnostic> {
+pub fn check(facts: &Facts) -> Vec<Diagnostic> {
     let Some(catalog) = facts.classifier.catalog else {
         return Vec::new();
     };

@@ -1,26 +1,6 @@
 use super::prelude::*;
 
-pub const RULE: Rule = Rule {
-    name: "unsatisfiable",
-    group: Group::Analysis,
-    level: Severity::Warning,
-    finds: "The conditions of an entry, or all the entries of a tool, can never be met together.",
-    why: "All conditions of an entry must hold at once. Under `deny_if` a contradiction guards nothing; under \
-          `require` it denies every call.",
-    bad: r#""get_report": {
-  "deny_if": [{"conditions": [
-    {"path": "args.env", "op": "eq", "value": "prod"},
-    {"path": "args.env", "op": "eq", "value": "live"}
-  ]}]
-}"#,
-    good: r#""get_report": {
-  "deny_if": [{"conditions": [{"path": "args.env", "op": "in", "value": ["prod", "live"]}]}]
-}"#,
-    check: Some(check),
-    ..Rule::PLAIN
-};
-
-fn check(facts: &Facts) -> Vec<Diagnostic> {
+pub fn check(facts: &Facts) -> Vec<Diagnostic> {
     let impossible =
         |formula: Formula| facts.ask(|solver| formula.is_possible(solver)) == Some(false);
     let mut findings = Vec::new();

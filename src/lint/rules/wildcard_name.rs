@@ -1,20 +1,7 @@
 use super::prelude::*;
 use crate::model::Glob;
 
-pub const RULE: Rule = Rule {
-    name: "wildcard-name",
-    group: Group::Mistakes,
-    level: Severity::Error,
-    finds: "A name under `tools` or `hide` holds a `*`, or is written as a pattern.",
-    why: "Names are exact, so `delete_*` hides nothing and its rules guard nothing. Only `\"*\"` alone in `hide` \
-          is special.",
-    bad: r#"{"version": "1", "default": "deny", "hide": ["delete_*"], "tools": {"get_status": {}}}"#,
-    good: r#"{"version": "1", "default": "deny", "hide": ["delete_file"], "tools": {"get_status": {}}}"#,
-    check: Some(check),
-    ..Rule::PLAIN
-};
-
-fn check(facts: &Facts) -> Vec<Diagnostic> {
+pub fn check(facts: &Facts) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
     for PlacedName { name, place } in facts.names() {
         // With a catalog, `unknown-tool` reports the other patterns.

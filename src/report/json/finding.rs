@@ -32,7 +32,7 @@ impl<'a> FindingEntry<'a> {
         let start = finding.start();
         let end = finding.end();
         Self {
-            rule: finding.rule,
+            rule: finding.rule_name(),
             severity: finding.severity,
             file: finding.file.as_deref(),
             line: start.line,

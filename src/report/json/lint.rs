@@ -3,7 +3,7 @@
 use serde::{Serialize, Serializer};
 
 use super::finding::FindingEntry;
-use crate::lint::{FixMode, LintRun};
+use crate::commands::lint::{LintRun, Options};
 use crate::text::diagnostic::Diagnostic;
 
 #[derive(Serialize)]
@@ -16,14 +16,11 @@ pub struct LintDetails<'a> {
 }
 
 impl<'a> LintDetails<'a> {
-    pub fn new(run: &'a LintRun, fix: FixMode) -> Self {
+    pub fn new(run: &'a LintRun, options: &Options) -> Self {
         Self {
             findings: &run.findings,
             files: run.policies.len(),
-            diff: match fix {
-                FixMode::Preview => Some(&run.patch),
-                FixMode::Off | FixMode::Write => None,
-            },
+            diff: options.diff.then_some(&run.patch),
         }
     }
 }

@@ -9,13 +9,13 @@ use super::loosened::{Kind, Loosened};
 use super::sides::{Sides, origins};
 use crate::commands::diff::pair::Pair;
 use crate::files;
+use crate::finding;
 use crate::guarantee::known_tools;
-use crate::lint::{Settings, known_rules};
 use crate::model::{Glob, Keyword, Policy};
 use crate::risk::{Category, Classifier};
 use crate::text::diagnostic::{Result, Severity};
 use crate::text::words::{list, quote};
-use crate::workspace::{Config, Ignore, KnownRule, SPECIAL, Setting};
+use crate::workspace::{Config, Ignore, SPECIAL, Setting};
 
 pub fn loosened(sides: &mut Sides) -> Result<Vec<Loosened>> {
     let mut found = Vec::new();
@@ -108,17 +108,10 @@ fn of_policy(
     Ok(found)
 }
 
-/// None is "off".
-fn level(setting: &Setting, rule: &KnownRule) -> Option<Severity> {
-    let mut levels = setting.config.iter().flat_map(|config| &config.levels);
-    let configured = levels.find(|level| level.rule == rule.name);
-    configured.map_or(Some(rule.level), |level| level.severity)
-}
-
 fn levels(old: &Setting, new: &Setting, config: &Config) -> Vec<Loosened> {
     let mut found = Vec::new();
-    for rule in known_rules() {
-        let (before, after) = (level(old, &rule), level(new, &rule));
+    for rule in finding::all() {
+        let (before, after) = (old.level(rule), new.level(rule));
         if after < before {
             let (name, before) = (rule.name, before.map_or("off", Severity::name));
             let summary = match after.map(Severity::name) {
@@ -132,16 +125,12 @@ fn levels(old: &Setting, new: &Setting, config: &Config) -> Vec<Loosened> {
 }
 
 fn ignores(old: &Setting, new: &Setting, config: &Config) -> Vec<Loosened> {
-    let before = Settings::of(old);
     let mut found = Vec::new();
-    for ignore in Settings::of(new).ignores {
-        let mut levels = before.levels.iter();
-        let was_off = levels.any(|level| level.rule == ignore.rule && level.severity.is_none());
-        let mut of_rule = before.ignores.iter().filter(|old| old.rule == ignore.rule);
-        if was_off || of_rule.any(|old| includes(old.tool, ignore.tool)) {
-            continue;
+    for ignore in new.ignores() {
+        let was_off = old.level(ignore.rule).is_none();
+        if !was_off && !old.ignores().any(|old| includes(old, ignore)) {
+            found.push(new_ignore(config, ignore));
         }
-        found.push(new_ignore(config, &config.ignores[ignore.number]));
     }
     found
 }
@@ -155,9 +144,7 @@ fn idle_ignores(sides: &Sides, old: Option<&Config>, new: &Config) -> Vec<Loosen
             let mut globs = ignore.policies.iter();
             let has_policies = old.policies.is_empty()
                 || globs.all(|glob| old.policies.iter().any(|own| own.text == glob.text));
-            old.rule == ignore.rule
-                && has_policies
-                && includes(old.tool.as_ref(), ignore.tool.as_ref())
+            has_policies && includes(old, ignore)
         };
         if !sides.pairs.iter().any(covers) && !old.is_some_and(|old| old.ignores.iter().any(had_it))
         {
@@ -176,14 +163,22 @@ fn new_ignore(config: &Config, ignore: &Ignore) -> Loosened {
         let globs = ignore.policies.iter().map(|glob| &glob.text);
         scope += &format!(" in {}", list(globs, "and"));
     }
-    let summary = format!("The rule `{}` is now ignored for {scope}.", ignore.rule);
+    let summary = format!(
+        "The rule `{}` is now ignored for {scope}.",
+        ignore.rule.name
+    );
     Loosened::at(Kind::Ignore, &config.source, ignore.span, summary)
 }
 
-/// No glob is every tool.
-fn includes(wide: Option<&Glob>, narrow: Option<&Glob>) -> bool {
-    let Some(wide) = wide else { return true };
-    let Some(narrow) = narrow else { return false };
+/// Whether `wide` is for the rule and all the tools of `narrow`. No glob is every tool.
+fn includes(wide: &Ignore, narrow: &Ignore) -> bool {
+    if wide.rule != narrow.rule {
+        return false;
+    }
+    let Some(wide) = &wide.tool else { return true };
+    let Some(narrow) = &narrow.tool else {
+        return false;
+    };
     let (wide_text, text) = (wide.source.as_str(), narrow.source.as_str());
     let prefix = wide_text.strip_suffix('*');
     wide_text == text

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use crate::commands::diff::pair::Pair;
 use crate::commands::diff::versions::Versions;
-use crate::lint::known_rules;
 use crate::text::diagnostic::Result;
 use crate::workspace::{CONFIG, Setting, Workspace};
 
@@ -31,7 +30,7 @@ pub fn origins(pair: &Pair) -> &[PathBuf] {
 
 /// The merge base as a workspace. A `config` that cannot be read there is reported later.
 pub fn base_workspace(versions: &Versions, config: Option<&Path>) -> Result<Workspace> {
-    let mut then = Workspace::over(versions.old_tree(), None, known_rules())?;
+    let mut then = Workspace::over(versions.old_tree(), None)?;
     if let Some(path) = config {
         let is_outside = path.starts_with("..") || path.is_absolute();
         let holder = if is_outside { &*versions.now } else { &then };

@@ -18,7 +18,7 @@ use crate::text::Source;
 use crate::text::diagnostic::{Result, fail};
 use crate::text::words::{count, grouped, quote};
 use crate::workspace::Workspace;
-use crate::{files, lint, load, paths};
+use crate::{files, load, paths};
 
 pub struct Options<'a> {
     pub traces: &'a [PathBuf],
@@ -38,7 +38,7 @@ pub struct LearntPolicy {
 }
 
 pub fn run(options: &Options) -> Result<LearntPolicy> {
-    let mut workspace = Workspace::open(options.config, lint::known_rules())?;
+    let mut workspace = Workspace::open(options.config)?;
     let setting = workspace.setting(options.policy, options.catalog)?;
     let classifier = setting.classifier();
     let real = RealTraffic::among(find_traces(&mut workspace, options)?, options.traces)?;

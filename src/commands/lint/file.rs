@@ -1,84 +1,66 @@
 //! Linting, and perhaps fixing, one file on disk.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use similar::Algorithm;
 use similar::udiff::unified_diff;
 
-use super::check::{Linted, lint};
-use super::fix::fix;
-use super::options::{FixMode, Options};
-use super::settings::Settings;
+use super::options::Options;
 use crate::files::{self, DOCUMENT_LIMIT, Text};
-use crate::load::INVALID_JSON;
+use crate::finding::INVALID_JSON;
+use crate::lint::{Linted, Scope, fix, lint};
 use crate::text::Source;
-use crate::text::diagnostic::{Diagnostic, Result};
+use crate::text::diagnostic::Result;
 use crate::text::words::{is_unprintable, visible};
 use crate::workspace::Setting;
 
 /// One policy, and what became of it.
 pub struct LintedFile<'a> {
-    pub path: PathBuf,
+    pub path: &'a Path,
     pub setting: &'a Setting,
     pub linted: Linted,
     /// How many fixes were made, or would be.
-    pub mended: usize,
+    pub fixes: usize,
     /// Empty unless fixes are previewed.
     pub patch: String,
 }
 
 pub fn lint_file<'a>(
-    path: &Path,
-    setting: &'a Setting,
+    path: &'a Path,
+    scope: &Scope<'a>,
     options: &Options,
 ) -> Result<LintedFile<'a>> {
-    let unchanged = |linted| LintedFile {
-        path: path.to_owned(),
-        setting,
-        linted,
-        mended: 0,
+    let mut file = LintedFile {
+        path,
+        setting: scope.setting,
+        linted: Linted::default(),
+        fixes: 0,
         patch: String::new(),
     };
     let bytes = files::read_bytes(path, DOCUMENT_LIMIT)?;
-    let Text { source, encoding } = match files::decode(&files::name_of(path), &bytes) {
-        Ok(text) => text,
-        Err(error) => {
-            let finding = Diagnostic {
-                rule: INVALID_JSON,
-                ..*error
-            };
-            return Ok(unchanged(Linted {
-                findings: vec![finding],
-                ..Linted::default()
-            }));
+    match files::decode(&files::name_of(path), &bytes) {
+        Err(error) => file
+            .linted
+            .findings
+            .push(error.under(INVALID_JSON, INVALID_JSON.level)),
+        Ok(Text { source, .. }) if !options.fix => file.linted = lint(&source, scope),
+        Ok(Text { source, .. }) if options.diff => {
+            let fixed = fix(&source, scope);
+            file.fixes = fixed.count;
+            file.patch = patch(&source, &fixed.source);
+            file.linted = lint(&source, scope);
         }
-    };
-    let settings = Settings {
-        only: options.rules,
-        ..Settings::of(setting)
-    };
-    match options.fix {
-        FixMode::Off => Ok(unchanged(lint(&source, &settings))),
-        FixMode::Preview => {
-            let fixed = fix(&source, &settings);
-            Ok(LintedFile {
-                mended: fixed.mended,
-                patch: patch(&source, &fixed.source),
-                ..unchanged(lint(&source, &settings))
-            })
-        }
-        FixMode::Write => {
-            let fixed = fix(&source, &settings);
-            if fixed.mended > 0 {
+        Ok(Text { source, encoding }) => {
+            let fixed = fix(&source, scope);
+            if fixed.count > 0 {
                 let bytes = [encoding.mark(), encoding.encode(&fixed.source.text)].concat();
                 files::write(path, &bytes)?;
             }
-            Ok(LintedFile {
-                mended: fixed.mended,
-                ..unchanged(fixed.linted)
-            })
+            file.fixes = fixed.count;
+            file.linted = fixed.linted;
         }
     }
+    Ok(file)
 }
 
 /// A unified diff that is safe to print.

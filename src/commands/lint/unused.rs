@@ -5,25 +5,19 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
+use super::accepted::FileFindings;
 use super::file::LintedFile;
-use super::rules::{self, unused_ignore};
-use super::settings::Settings;
+use crate::finding::{Rule, UNUSED_IGNORE};
+use crate::lint::Scope;
 use crate::text::diagnostic::{Diagnostic, Result};
-use crate::workspace::{Config, Workspace};
+use crate::text::words::quote;
+use crate::workspace::{Config, Ignore, Workspace};
 
 /// The globs under one server's `categories` that match no tool. They are not findings: a glob may wait for tools to come.
 pub struct UnusedCategories {
     /// The configuration's file name.
     pub config: String,
     pub globs: Vec<String>,
-}
-
-/// The ignores of one configuration that match no finding.
-pub struct StaleIgnores {
-    pub config: PathBuf,
-    pub findings: Vec<Diagnostic>,
-    /// Every ignore could be judged.
-    pub complete: bool,
 }
 
 pub fn categories(
@@ -39,7 +33,7 @@ pub fn categories(
             let serves =
                 |path: &PathBuf| server.policies.is_empty() || config.names(&server.policies, path);
             let mut served = configured_by(&config, files);
-            served.retain(|file| serves(&workspace.absolute(&file.path)));
+            served.retain(|file| serves(&workspace.absolute(file.path)));
             let used: HashSet<&str> = served
                 .iter()
                 .flat_map(|file| &file.linted.categories_used)
@@ -63,66 +57,68 @@ pub fn categories(
     Ok(unused)
 }
 
+/// For each configuration, the ignores that match no finding. `only` are the rules that `--rule` names.
 pub fn ignores(
     workspace: &mut Workspace,
     files: &[LintedFile],
-    only: &[String],
-) -> Result<Vec<StaleIgnores>> {
+    only: &[&'static Rule],
+) -> Result<Vec<FileFindings>> {
     let mut all = Vec::new();
     for config in workspace.configs() {
         let own = configured_by(&config, files);
-        let settings = Settings {
-            levels: &config.levels,
-            only,
-            ..Settings::default()
-        };
-        let Some(severity) = settings.level(&unused_ignore::RULE) else {
+        let Some(&&LintedFile { setting, .. }) = own.first() else {
             continue;
         };
-        if own.is_empty() || !settings.reports(&unused_ignore::RULE) {
+        let scope = Scope { setting, only };
+        let (Some(severity), true) = (scope.level(UNUSED_IGNORE), scope.reports(UNUSED_IGNORE))
+        else {
             continue;
-        }
-        let used: HashSet<usize> = own
-            .iter()
-            .flat_map(|file| file.linted.ignores_used.iter().copied())
-            .collect();
+        };
+        let used = own.iter().flat_map(|file| &file.linted.ignores_used);
+        let used: HashSet<usize> = used.map(|span| span.start).collect();
         let unchecked = if used.len() == config.ignores.len() {
             Vec::new()
         } else {
             unchecked(workspace, &config, files)?
         };
 
-        let mut stale = StaleIgnores {
-            config: config.path.clone(),
+        let mut stale = FileFindings {
+            path: config.path.clone(),
             findings: Vec::new(),
-            complete: true,
+            is_complete: true,
         };
-        for (number, ignore) in config.ignores.iter().enumerate() {
+        for ignore in &config.ignores {
             // The ignores of a rule that is off wait for it to come back.
-            let is_on =
-                rules::named(ignore.rule).is_some_and(|rule| settings.level(rule).is_some());
-            if used.contains(&number) || !is_on {
+            if used.contains(&ignore.span.start) || scope.level(ignore.rule).is_none() {
                 continue;
             }
-            let covers = |path: &PathBuf| {
-                ignore.policies.is_empty() || config.covers(&ignore.policies, path)
-            };
-            if unchecked.iter().any(covers) {
-                stale.complete = false;
-                continue;
+            if unchecked.iter().any(|path| config.applies(ignore, path)) {
+                stale.is_complete = false;
+            } else {
+                stale
+                    .findings
+                    .push(unused_ignore(&config, ignore).under(UNUSED_IGNORE, severity));
             }
-            let tool = ignore.tool.as_ref().map(|tool| tool.source.as_str());
-            stale.findings.push(unused_ignore::finding(
-                &config.source,
-                ignore.span,
-                severity,
-                ignore.rule,
-                tool,
-            ));
         }
         all.push(stale);
     }
     Ok(all)
+}
+
+fn unused_ignore(config: &Config, ignore: &Ignore) -> Diagnostic {
+    let about = match &ignore.tool {
+        Some(tool) => format!(" on {}", quote(tool.glob().glob())),
+        None => String::new(),
+    };
+    let message = format!(
+        "the ignore of `{}`{about} matches no finding",
+        ignore.rule.name
+    );
+    Diagnostic::error(message, "Remove this `[[ignore]]`.").label(
+        &config.source,
+        ignore.span,
+        "stale",
+    )
 }
 
 fn configured_by<'a>(config: &Config, files: &'a [LintedFile<'a>]) -> Vec<&'a LintedFile<'a>> {
@@ -142,7 +138,7 @@ fn unchecked(
     let mut unchecked = workspace.policies_under(config)?;
     let mut checked = HashSet::default();
     for file in configured_by(config, files) {
-        let path = workspace.absolute(&file.path);
+        let path = workspace.absolute(file.path);
         if file.linted.valid {
             checked.insert(path);
         } else {
