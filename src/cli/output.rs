@@ -9,8 +9,9 @@ use anstream::AutoStream;
 use anstream::stream::RawStream;
 use clap::ColorChoice;
 
-use super::args::{Destination, Reporting};
+use super::args::Reporting;
 use super::protected;
+use crate::commands::options::Destination;
 use crate::report::{Format, Paint, Render, drawing, escape};
 use crate::text::diagnostic::{Diagnostic, Result, fail};
 use crate::text::words::{quote, visible};
@@ -46,6 +47,12 @@ impl Terminal {
     pub fn say(&self, line: &str) {
         let line = escape::text(&visible(line)) + "\n";
         io::stderr().write_all(line.as_bytes()).ok();
+    }
+
+    pub fn say_all(&self, lines: impl IntoIterator<Item = impl AsRef<str>>) {
+        for line in lines {
+            self.say(line.as_ref());
+        }
     }
 
     pub fn error(&self, error: &Diagnostic) {

@@ -10,9 +10,9 @@ use super::target::{Target, needs_catalog};
 use super::{codex, file, opencode};
 use crate::analysis::Solver;
 use crate::files;
+use crate::finding::{EXPORT_DEAD_RULE, EXPORT_WIDER};
 use crate::model::{Client, Glob};
 use crate::text::diagnostic::{Diagnostic, Result};
-use crate::finding::{EXPORT_DEAD_RULE, EXPORT_WIDER};
 use crate::text::words::quote;
 use crate::text::{Source, Span};
 

@@ -1,6 +1,6 @@
 //! Tool names as Claude Code and OpenCode spell them, and questions about all such names.
 
-use crate::analysis::{Formula, Solver};
+use crate::analysis::{Formula, Solver, Unknown};
 use crate::model::{ArgPath, Choices, Test, Value};
 use crate::text::diagnostic::{Diagnostic, Error, Result};
 
@@ -63,6 +63,7 @@ pub fn name_is_among<'a>(names: impl IntoIterator<Item = &'a str>) -> Formula {
 /// Whether a tool can have one of `names`. Both answers are proved.
 pub fn has_name(names: &Formula, solver: &mut Solver) -> Result<bool> {
     Formula::matching(&name_path(), SANITISED)
+        .map_err(Unknown::from)
         .and_then(|spelt| spelt.and(names.clone()).is_possible(solver.next_question()))
         .map_err(|why| too_complex(why.reason()))
 }

@@ -2,8 +2,8 @@
 
 use std::cmp::Reverse;
 
-use super::chosen::ChosenTools;
 use crate::risk::{Category, Signal};
+use crate::workspace::ChosenTools;
 
 pub struct ClassifiedTool {
     pub name: String,
@@ -15,7 +15,7 @@ pub struct ClassifiedTool {
 
 /// The riskiest come first.
 pub fn run(chosen: &ChosenTools) -> Vec<ClassifiedTool> {
-    let classifier = chosen.classifier();
+    let classifier = chosen.setting.classifier();
     let mut tools = Vec::new();
     for name in &chosen.names {
         let classification = classifier.classify(name);

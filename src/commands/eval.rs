@@ -3,21 +3,25 @@
 use std::path::{Path, PathBuf};
 
 use crate::engine::Engine;
+use crate::files;
 use crate::model::{Call, Decision, Instant, Outcome, Policy, RuleId};
 use crate::replay::explain::{self, RuleStep};
 use crate::text::Source;
-use crate::text::diagnostic::{Diagnostic, Result, fail};
+use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::json::{Document, Json, Kind};
 use crate::trace::{CALL_LIMIT, Judge, Mismatch};
 use crate::workspace::{Workspace, load_policy};
-use crate::{files, paths};
 
-pub struct EvalOptions<'a> {
-    pub tool: &'a str,
-    /// JSON text, or `-` for stdin.
-    pub arguments: Option<&'a str>,
-    pub policy: Option<&'a Path>,
-    pub config: Option<&'a Path>,
+#[derive(clap::Args)]
+pub struct Options {
+    /// The tool's name
+    pub tool: String,
+    /// The arguments, as a JSON object; `-` is stdin [default: {}]
+    #[arg(value_name = "ARGS_JSON")]
+    pub args: Option<String>,
+    /// The policy [default: the nearest policy.json]
+    #[arg(long, value_name = "FILE")]
+    pub policy: Option<PathBuf>,
 }
 
 pub struct Evaluation {
@@ -34,19 +38,19 @@ pub struct DenyingRule {
     pub message: String,
 }
 
-pub fn run(options: &EvalOptions) -> Result<Evaluation> {
-    let path = match options.policy {
+pub fn run(options: &Options, config: Option<&Path>) -> Result<Evaluation> {
+    let path = match &options.policy {
         Some(path) => path.to_owned(),
-        None => usual_policy(options.config)?,
+        None => Workspace::open(config)?.usual_policy()?,
     };
     let policy = load_policy(&path)?.policy;
-    let document = read_arguments(options.arguments.unwrap_or("{}"))?;
+    let document = read_arguments(options.args.as_deref().unwrap_or("{}"))?;
     let arguments = match document.root().kind() {
         Kind::Null => Json::EMPTY_OBJECT,
         _ => document.root(),
     };
     let call = Call {
-        tool: options.tool,
+        tool: &options.tool,
         args: Some(arguments),
         grant: Call::DEFAULT_GRANT,
         at: Instant(0),
@@ -59,7 +63,7 @@ pub fn run(options: &EvalOptions) -> Result<Evaluation> {
             message: policy.message(denial).into_owned(),
         }),
         steps: explain::steps(&policy, &call, decision),
-        meant: meant_tool(&policy, options.tool, decision),
+        meant: meant_tool(&policy, &options.tool, decision),
     })
 }
 
@@ -70,21 +74,6 @@ fn meant_tool(policy: &Policy, tool: &str, decision: Decision) -> Option<String>
     match Judge::new(policy, None).mistaken_name(tool)? {
         Mismatch::Name(meant) => meant,
         _ => None,
-    }
-}
-
-/// The nearest `policy.json`, or the only policy there is.
-fn usual_policy(config: Option<&Path>) -> Result<PathBuf> {
-    let mut workspace = Workspace::open(config)?;
-    if let Some(nearest) = workspace.nearest_policy(&paths::here()) {
-        return Ok(nearest);
-    }
-    match workspace.policies_in(Path::new("."))?.as_slice() {
-        [only] => Ok(only.clone()),
-        _ => fail(
-            "there is no `policy.json` in this folder or above",
-            "Name the policy with `--policy`.",
-        ),
     }
 }
 

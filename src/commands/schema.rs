@@ -1,14 +1,50 @@
-//! The policy schema, with one server's tool names and argument paths for an editor to complete.
+//! The job of `policy schema`. With a catalog, the policy schema gets one server's tool names and argument paths for an editor to complete.
 //!
 //! It accepts the same policies as the plain schema. A wrong name is for lint to judge, which can say more about it.
 
+use std::path::PathBuf;
+
 use serde_json::{Map, Value, json};
 
-use crate::load::schema::POLICY;
+use crate::guarantee;
+use crate::load::schema::{POLICY, TRACE};
 use crate::model::Catalog;
 use crate::schema::{ItemPath, Property};
 use crate::text::diagnostic::{Result, fail};
 use crate::text::json::Kind;
+use crate::workspace::{Workspace, config_schema};
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum SchemaOf {
+    Policy,
+    Trace,
+    Config,
+    Guarantees,
+}
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// What the schema describes
+    #[arg(value_enum, default_value = "policy")]
+    pub of: SchemaOf,
+    /// Make the policy schema complete this server's tool names and argument paths
+    #[arg(long, value_name = "FILE")]
+    pub catalog: Option<PathBuf>,
+}
+
+pub fn run(options: &Options) -> Result<String> {
+    match (options.of, &options.catalog) {
+        (SchemaOf::Policy, Some(path)) => schema_for(&*Workspace::open(None)?.catalog(path)?),
+        (_, Some(_)) => fail(
+            "`--catalog` is only for the schema of a policy",
+            "Run `policy schema --catalog FILE`.",
+        ),
+        (SchemaOf::Policy, None) => Ok(POLICY.to_owned()),
+        (SchemaOf::Trace, None) => Ok(TRACE.to_owned()),
+        (SchemaOf::Config, None) => Ok(config_schema()),
+        (SchemaOf::Guarantees, None) => Ok(guarantee::SCHEMA.to_owned()),
+    }
+}
 
 /// A schema may refer to itself, so its paths may never end.
 const DEEPEST: usize = 4;
@@ -19,7 +55,7 @@ struct Suggestion<'a> {
     description: &'a str,
 }
 
-pub fn schema_for(catalog: &Catalog) -> Result<String> {
+fn schema_for(catalog: &Catalog) -> Result<String> {
     let Ok(mut schema) = serde_json::from_str::<Value>(POLICY) else {
         return fail(
             "the built-in schema is malformed",

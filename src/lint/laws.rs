@@ -8,12 +8,14 @@ use proptest::sample::select;
 use serde_json::json;
 
 use super::check::lint;
-use super::settings::Settings;
+use super::scope::Scope;
+use crate::finding::{LOOSE_BOUNDARY, PATH_ESCAPE, UNANCHORED_ALLOWLIST};
 use crate::guarantee::{self, Status};
 use crate::load::from_value;
 use crate::risk::Classifier;
 use crate::testing::check;
 use crate::text::Source;
+use crate::workspace::Setting;
 
 /// A rule that requires `start` and then `rest`, beside a denial of each of `denied`.
 fn rules(
@@ -43,8 +45,8 @@ fn agree(
         let own = json!({ "require": [entry(&required)], "deny_if": denied });
         let policy = json!({ "version": "1", "default": "deny", "tools": { tool: own } });
         let source = Source::new("policy.json", policy.to_string());
-        let findings = lint(&source, &Settings::default()).findings;
-        let ways_out = ["path-escape", "loose-boundary", "unanchored-allowlist"];
+        let findings = lint(&source, &Scope::of(&Setting::default())).findings;
+        let ways_out = [PATH_ESCAPE, LOOSE_BOUNDARY, UNANCHORED_ALLOWLIST].map(Some);
         let is_found = findings.iter().any(|one| ways_out.contains(&one.rule));
         let guarantee = &written[0].guarantee;
         let proof = guarantee::prove(&from_value(&policy), Classifier::default(), guarantee, None);

@@ -13,9 +13,9 @@ use crate::text::words::{count, grouped, list, quote};
 
 pub fn report(run: &TestRun) -> Report<'_> {
     let traces = run.replayed.iter().flat_map(|replayed| &replayed.traces);
-    let files = traces.map(|trace| CheckedFile {
-        name: &trace.name,
-        tally: Some(trace.tally),
+    let files = traces.map(|(name, tally)| CheckedFile {
+        name,
+        tally: Some(*tally),
     });
     Report {
         command: "test",

@@ -105,21 +105,10 @@ impl Commit {
         matches!(self.target(path), Some(Entry::Folder))
     }
 
-    pub(super) fn is_same_file(&self, a: &Path, b: &Path) -> bool {
-        let real = self.resolve(a);
-        real.is_some() && real == self.resolve(b)
-    }
-
     /// None where there is nothing to read: no file, a link that leads out of the repository, or a file past the size limit.
     pub fn read(&self, path: &Path) -> Result<Option<Vec<u8>>> {
-        let Some(Entry::File { id }) = self.target(path) else {
-            return Ok(None);
-        };
-        let name = files::name_of(&paths::relative(path, &self.top));
-        let content = git::contents(&self.top, &[id], &quote(&name))?
-            .pop()
-            .flatten();
-        Ok(content.filter(|content| content.len() <= DOCUMENT_LIMIT))
+        let name = quote(&files::name_of(&paths::relative(path, &self.top)));
+        Ok(self.read_each(&[path.to_owned()], &name)?.pop().flatten())
     }
 
     /// As `read`, with no limit to the size.
@@ -130,14 +119,14 @@ impl Commit {
         Ok(Some(Box::new(git::Blob::open(&self.top, id)?)))
     }
 
-    /// As `read` for each path, with one run of git.
-    pub fn read_each(&self, paths: &[PathBuf]) -> Result<Vec<Option<Vec<u8>>>> {
+    /// As `read` for each path, with one run of git. `what` names them in an error.
+    pub fn read_each(&self, paths: &[PathBuf], what: &str) -> Result<Vec<Option<Vec<u8>>>> {
         let id_of = |path: &PathBuf| match self.target(path) {
             Some(Entry::File { id }) => Some(id.as_str()),
             _ => None,
         };
         let ids: Vec<&str> = paths.iter().filter_map(id_of).collect();
-        let mut contents = git::contents(&self.top, &ids, "the changed files")?.into_iter();
+        let mut contents = git::contents(&self.top, &ids, what)?.into_iter();
         let mut all = Vec::new();
         for path in paths {
             let content = match id_of(path) {

@@ -1,17 +1,19 @@
 //! What a `.policy.toml` says.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::glob::PathGlob;
 use super::names::{CATALOG, is_called};
-use crate::model::{Client, Glob};
-use crate::risk::{Category, self};
 use crate::finding::Rule;
+use crate::model::{Client, Glob};
+use crate::risk::Category;
 use crate::text::diagnostic::{Diagnostic, Error, Result, Severity};
 use crate::text::words::quote;
 use crate::text::{Source, Span};
 use crate::{files, paths};
+use foldhash::{HashMap, HashSet};
 
 pub struct Config {
     pub source: Arc<Source>,
@@ -23,9 +25,49 @@ pub struct Config {
     pub(super) levels: Vec<(&'static Rule, Option<Severity>)>,
     pub servers: Vec<Server>,
     pub ignores: Vec<Ignore>,
+    pub(super) index: ServerIndex,
+}
+
+/// Finds the tables that may be about a path, so that no run tries each table on each file.
+#[derive(Default)]
+pub(super) struct ServerIndex {
+    /// The numbers of the tables, by the part of each glob before its first wildcard.
+    by_prefix: HashMap<PathBuf, Vec<usize>>,
+    /// The tables for every policy.
+    general: Vec<usize>,
+    catalogs: HashSet<PathBuf>,
+}
+
+impl ServerIndex {
+    pub fn of(servers: &[Server]) -> Self {
+        let mut index = Self::default();
+        for server in servers {
+            for glob in server
+                .policies
+                .iter()
+                .chain(&server.traces)
+                .chain(&server.guarantees)
+            {
+                // An absolute glob may name a path however that is spelt from the root.
+                let prefix = Some(glob.prefix()).filter(|prefix| prefix.is_relative());
+                index
+                    .by_prefix
+                    .entry(prefix.unwrap_or_default())
+                    .or_default()
+                    .push(server.number);
+            }
+            if server.policies.is_empty() {
+                index.general.push(server.number);
+            }
+            index.catalogs.extend(server.catalog.clone());
+        }
+        index
+    }
 }
 
 pub struct Server {
+    /// Its place among the configuration's tables.
+    pub number: usize,
     /// With none, the settings are for every policy.
     pub policies: Vec<PathGlob>,
     pub catalog: Option<PathBuf>,
@@ -55,7 +97,7 @@ impl Ignore {
     pub fn covers(&self, finding: &Diagnostic) -> bool {
         let is_its_tool = match (&self.tool, &finding.tool) {
             (None, _) => true,
-            (Some(glob), Some(tool)) => risk::names(glob, tool),
+            (Some(glob), Some(tool)) => glob.names(tool),
             (Some(_), None) => false,
         };
         finding.rule == Some(self.rule) && is_its_tool
@@ -110,21 +152,34 @@ impl Config {
     }
 
     pub fn is_catalog(&self, path: &Path) -> bool {
-        let is_its_catalog = |server: &Server| server.catalog.as_deref() == Some(path);
-        is_called(path, CATALOG) || self.servers.iter().any(is_its_catalog)
+        is_called(path, CATALOG) || self.index.catalogs.contains(path)
+    }
+
+    /// In order, the tables with a glob that may name `path` or a folder that holds it.
+    pub(super) fn servers_near(&self, path: &Path) -> impl Iterator<Item = &Server> {
+        let mut numbers = BTreeSet::<usize>::new();
+        if !self.index.by_prefix.is_empty() {
+            for prefix in self.relative(path).ancestors().chain([Path::new("")]) {
+                numbers.extend(self.index.by_prefix.get(prefix).into_iter().flatten());
+            }
+        }
+        numbers.into_iter().map(|number| &self.servers[number])
     }
 
     /// Those that name the policy, and then those for every policy.
     pub fn servers_of<'a>(&'a self, policy: &'a Path) -> impl Iterator<Item = &'a Server> {
-        let servers = self.servers.iter();
-        let named = servers
-            .clone()
-            .filter(move |server| self.names(&server.policies, policy));
-        let general = servers.filter(|server| server.policies.is_empty());
-        named.chain(general)
+        let named = self
+            .servers_near(policy)
+            .filter(|server| self.names(&server.policies, policy));
+        named.chain(
+            self.index
+                .general
+                .iter()
+                .map(|number| &self.servers[*number]),
+        )
     }
 
-    pub fn catalog_of(&self, policy: &Path) -> Result<Option<PathBuf>> {
+    pub(super) fn catalog_of(&self, policy: &Path) -> Result<Option<PathBuf>> {
         let mut servers = self
             .servers_of(policy)
             .filter(|server| server.catalog.is_some());

@@ -2,16 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
-use super::config::{Config, Export, Ignore, Server};
+use super::config::{Config, Export, Ignore, Server, ServerIndex};
 use super::glob::{PathGlob, SPECIAL};
-use crate::model::{Client, Glob, Keyword};
 use crate::finding::{self, Group, Rule};
+use crate::model::{Client, Glob, Keyword};
 use crate::paths;
 use crate::risk::Category;
 use crate::text::Source;
@@ -68,15 +68,20 @@ pub fn parse(source: &Arc<Source>, path: &Path) -> Result<Config> {
     };
     let raw: RawConfig = file.parse()?;
     let checker = Checker { file, root };
-    let servers = raw.server.iter().map(|Table(raw)| checker.server(raw));
+    let exclude = checker.path_globs(&raw.exclude)?;
+    let levels = checker.levels(&raw.rules)?;
+    let tables = raw.server.iter().enumerate();
+    let servers = tables.map(|(number, Table(raw))| checker.server(number, raw));
+    let servers = servers.collect::<Result<Vec<_>>>()?;
     let ignores = raw.ignore.iter().map(|raw| checker.ignore(raw));
     Ok(Config {
         source: Arc::clone(source),
         path: path.to_owned(),
         root: root.to_owned(),
-        exclude: checker.path_globs(&raw.exclude)?,
-        levels: checker.levels(&raw.rules)?,
-        servers: servers.collect::<Result<_>>()?,
+        exclude,
+        levels,
+        index: ServerIndex::of(&servers),
+        servers,
         ignores: ignores.collect::<Result<_>>()?,
     })
 }
@@ -110,7 +115,7 @@ impl Checker<'_> {
         Ok(levels)
     }
 
-    fn server(&self, raw: &RawServer) -> Result<Server> {
+    fn server(&self, number: usize, raw: &RawServer) -> Result<Server> {
         let mut categories = Vec::new();
         for (tool, value) in in_file_order(&raw.categories) {
             let word = self.file.word(value, "category", &Category::names())?;
@@ -119,21 +124,21 @@ impl Checker<'_> {
         }
         // A tool's own name beats a pattern, wherever it stands.
         categories.sort_by_key(|(glob, _)| glob.source.contains(SPECIAL));
-        let mut catalog = None;
-        if let Some(path) = &raw.catalog {
-            let path = self.file.text(path)?.replace('\\', "/");
-            catalog = Some(paths::absolute(&self.root.join(path)));
-        }
+        let catalog = raw
+            .catalog
+            .as_ref()
+            .map(|text| self.path(text))
+            .transpose()?;
         let mut exports = Vec::new();
         for Table(export) in &raw.exports {
-            let file = self.file.text(&export.file)?.replace('\\', "/");
             exports.push(Export {
                 client: export.to,
                 server: self.file.text(&export.server)?.to_owned(),
-                file: paths::absolute(&self.root.join(file)),
+                file: self.path(&export.file)?,
             });
         }
         Ok(Server {
+            number,
             exports,
             policies: self.path_globs(&raw.policy)?,
             catalog,
@@ -191,6 +196,11 @@ impl Checker<'_> {
         Err(self
             .file
             .error(place, &format!("`{}` {cause}", rule.name), &help))
+    }
+
+    fn path(&self, text: &Spanned<String>) -> Result<PathBuf> {
+        let path = self.file.text(text)?.replace('\\', "/");
+        Ok(paths::absolute(&self.root.join(path)))
     }
 
     fn path_globs(&self, Strings(texts): &Strings) -> Result<Vec<PathGlob>> {

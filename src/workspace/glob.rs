@@ -63,15 +63,19 @@ impl PathGlob {
             || (self.text.ends_with("**") && self.names(root, &folder.join("any")))
     }
 
-    /// The part before the first wildcard, or all of it if a file has that very name.
+    /// The absolute `prefix`, or the whole glob if a file has that very name.
     pub fn stem(&self, tree: &Tree, root: &Path) -> PathBuf {
         let literal = root.join(&self.text);
         if tree.is_reachable(&literal) {
             return paths::absolute(&literal);
         }
+        paths::absolute(&root.join(self.prefix()))
+    }
+
+    /// The folders before the first wildcard, or the whole path if there is none.
+    pub fn prefix(&self) -> PathBuf {
         let parts = self.text.split_inclusive('/');
-        let plain: String = parts.take_while(|part| !part.contains(SPECIAL)).collect();
-        paths::absolute(&root.join(plain))
+        String::from_iter(parts.take_while(|part| !part.contains(SPECIAL))).into()
     }
 
     /// The absolute paths that the glob may cover.

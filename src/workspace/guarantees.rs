@@ -4,17 +4,39 @@ use std::path::{Path, PathBuf};
 use std::slice;
 use std::sync::Arc;
 
+use foldhash::HashMap;
+
 use super::config::Config;
 use super::glob::PathGlob;
-use super::lookup::{GlobId, Workspace};
-use super::names::{CONFIG, GUARANTEES, POLICY, is_called, sibling};
+use super::lookup::Workspace;
+use super::names::{CONFIG, GUARANTEES, POLICY, has_extension, is_called, is_guarantees, sibling};
 use crate::files;
+use crate::guarantee::Written;
 use crate::text::diagnostic::{Diagnostic, Error, Result};
 use crate::text::words::quote;
 
+/// What could be read of one policy's guarantees.
+pub struct Guarantees {
+    pub written: Vec<Arc<Written>>,
+    pub errors: Vec<Error>,
+}
+
 impl Workspace {
+    pub fn guarantees_of(&mut self, policy: &Path) -> Guarantees {
+        let listed = self.guarantee_paths_and_errors(policy);
+        let (paths, mut errors) = listed.unwrap_or_else(|error| (Vec::new(), vec![error]));
+        let mut written = Vec::new();
+        for path in paths {
+            match self.guarantees(&path) {
+                Ok(all) => written.extend(all),
+                Err(error) => errors.push(error),
+            }
+        }
+        Guarantees { written, errors }
+    }
+
     /// The guarantees file beside a policy, and the configured ones.
-    pub fn guarantee_paths(&mut self, policy: &Path) -> Result<Vec<PathBuf>> {
+    pub(super) fn guarantee_paths(&mut self, policy: &Path) -> Result<Vec<PathBuf>> {
         let (paths, unmatched) = self.guarantee_paths_and_errors(policy)?;
         if paths.is_empty() {
             self.refuse_misnamed(&self.absolute(policy))?;
@@ -23,10 +45,7 @@ impl Workspace {
     }
 
     /// As `guarantee_paths`, going on past each glob that matches nothing.
-    pub fn guarantee_paths_and_errors(
-        &mut self,
-        policy: &Path,
-    ) -> Result<(Vec<PathBuf>, Vec<Error>)> {
+    fn guarantee_paths_and_errors(&mut self, policy: &Path) -> Result<(Vec<PathBuf>, Vec<Error>)> {
         let mut unmatched = Vec::new();
         let mut found = Vec::from_iter(sibling(policy, POLICY, GUARANTEES));
         found.retain(|path| self.tree.exists(path));
@@ -62,78 +81,76 @@ impl Workspace {
 
     /// Absolute paths.
     fn matching_guarantees(&mut self, config: &Config, glob: &PathGlob) -> Result<Vec<PathBuf>> {
-        let id = GlobId {
-            config: config.path.clone(),
-            offset: glob.span.start,
-        };
-        if let Some(known) = self.matches.get(&id) {
-            return Ok(known.clone());
-        }
         let outright = self.absolute(&config.root.join(&glob.text));
-        let mut found = glob.candidates(&self.tree, &config.root)?;
-        found.retain(|path| {
-            let is_toml = path
-                .extension()
-                .is_some_and(|end| end.eq_ignore_ascii_case("toml"));
-            *path == outright
-                || (is_toml
-                    && !is_called(path, CONFIG)
-                    && config.covers(slice::from_ref(glob), path))
-        });
-        self.matches.insert(id, found.clone());
-        Ok(found)
-    }
-
-    /// The files below `folder` whose name marks them as guarantees.
-    pub fn guarantee_files_in(&mut self, folder: &Path) -> Result<Vec<PathBuf>> {
-        self.search(folder, Self::is_guarantee_file)
+        self.matching(config, glob, |_, path| {
+            let is_toml = has_extension(path, &["toml"]) && !is_called(path, CONFIG);
+            path == outright || (is_toml && config.covers(slice::from_ref(glob), path))
+        })
     }
 
     /// `path` is absolute.
-    pub fn is_guarantee_file(&mut self, path: &Path) -> Result<bool> {
+    pub(super) fn is_guarantee_file(&mut self, path: &Path) -> Result<bool> {
         Ok(is_guarantees(path) && !self.is_excluded(path)?)
     }
 
     /// Every policy that `file` is for, whether or not a run is about it.
     pub fn policies_served(&mut self, file: &Path) -> Result<Vec<PathBuf>> {
-        let mut candidates = Vec::from_iter(sibling(file, GUARANTEES, POLICY));
-        candidates.retain(|policy| self.tree.exists(policy));
+        let mut beside = Vec::from_iter(sibling(file, GUARANTEES, POLICY));
+        beside.retain(|policy| self.tree.exists(policy));
         let file = self.absolute(file);
+        let identity = self.tree.identity(&file).unwrap_or_default();
+        let mut served = self
+            .by_guarantees_file(beside)?
+            .remove(&identity)
+            .unwrap_or_default();
         for config in self.configs_giving(&file)? {
-            candidates.extend(self.policies_in(&self.tree.relative(&config.root).join("."))?);
+            if !self.served.contains_key(&config.path) {
+                let policies = self.policies_in(&self.tree.relative(&config.root).join("."))?;
+                let by_file = self.by_guarantees_file(policies)?;
+                self.served.insert(config.path.clone(), by_file);
+            }
+            served.extend(
+                self.served[&config.path]
+                    .get(&identity)
+                    .into_iter()
+                    .flatten()
+                    .cloned(),
+            );
         }
-        let mut served = Vec::new();
-        for policy in self.distinct(candidates) {
-            let own = self.guarantee_paths(&policy)?;
-            if own.iter().any(|own| self.tree.is_same_file(own, &file)) {
-                served.push(self.tree.relative(&self.absolute(&policy)));
+        Ok(self.distinct(served))
+    }
+
+    /// The policies, under the identity of each of their guarantees files.
+    fn by_guarantees_file(
+        &mut self,
+        policies: Vec<PathBuf>,
+    ) -> Result<HashMap<PathBuf, Vec<PathBuf>>> {
+        let mut by_file = HashMap::<_, Vec<_>>::default();
+        for policy in policies {
+            for file in self.guarantee_paths(&policy)? {
+                if let Some(identity) = self.tree.identity(&file) {
+                    by_file
+                        .entry(identity)
+                        .or_default()
+                        .push(self.tree.plain(&policy));
+                }
             }
         }
-        Ok(served)
+        Ok(by_file)
     }
 
     /// The configurations that give the absolute `file` to some policies.
     fn configs_giving(&mut self, file: &Path) -> Result<Vec<Arc<Config>>> {
         let mut configs = self.configs_around(file)?;
         configs.extend(self.configs());
-        configs.sort_by(|a, b| a.path.cmp(&b.path));
-        configs.dedup_by(|a, b| a.path == b.path);
         configs.retain(|config| {
             config
-                .servers
-                .iter()
+                .servers_near(file)
                 .any(|server| config.covers(&server.guarantees, file))
         });
+        configs.sort_by(|a, b| a.path.cmp(&b.path));
         Ok(configs)
     }
-}
-
-pub fn is_guarantees(path: &Path) -> bool {
-    // macOS leaves `._name` beside each file on a foreign disk.
-    let is_sidecar = path
-        .file_name()
-        .is_some_and(|name| name.as_encoded_bytes().starts_with(b"._"));
-    is_called(path, GUARANTEES) && !is_sidecar
 }
 
 pub fn serves_no_policy(file: &Path) -> Diagnostic {

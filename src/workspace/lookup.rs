@@ -1,5 +1,6 @@
 //! The workspace itself: a tree, and the configurations and catalogs that have been read from it.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -7,6 +8,7 @@ use foldhash::HashMap;
 
 use super::config::Config;
 use super::config_file;
+use super::glob::PathGlob;
 use super::names::CONFIG;
 use super::tree::Tree;
 use crate::guarantee::{self, Written};
@@ -20,23 +22,19 @@ pub struct Workspace {
     pub tree: Tree,
     /// From `--config`.
     given: Option<Arc<Config>>,
-    /// By absolute folder.
+    /// By absolute folder: the nearest configuration, and the one right in it.
     nearest: HashMap<PathBuf, Option<Arc<Config>>>,
-    /// The configuration of each absolute folder that was looked at for an outer one.
-    outer: HashMap<PathBuf, Option<Arc<Config>>>,
+    own: HashMap<PathBuf, Option<Arc<Config>>>,
+    /// By path, those that were given or found to be the nearest.
+    in_use: BTreeMap<PathBuf, Arc<Config>>,
     catalogs: HashMap<PathBuf, Result<Arc<Catalog>>>,
     guarantees: HashMap<PathBuf, Result<Vec<Arc<Written>>>>,
-    /// The files that each configured glob matches.
-    pub(super) matches: HashMap<GlobId, Vec<PathBuf>>,
+    /// The files that each glob matches, by its configuration and its offset there.
+    matches: HashMap<(PathBuf, usize), Vec<PathBuf>>,
+    /// By configuration, the policies below it for each of their guarantees files.
+    pub(super) served: HashMap<PathBuf, HashMap<PathBuf, Vec<PathBuf>>>,
     /// The policies right in each absolute folder that has a `traces/`.
     pub(super) own_policies: HashMap<PathBuf, Vec<PathBuf>>,
-}
-
-#[derive(PartialEq, Eq, Hash)]
-pub(super) struct GlobId {
-    pub config: PathBuf,
-    /// Where the glob starts in that file.
-    pub offset: usize,
 }
 
 impl Workspace {
@@ -45,36 +43,29 @@ impl Workspace {
         Self::over(Tree::disk(), config)
     }
 
-    /// As `open`. With `tracked`, the files that git does not track are not found.
-    pub fn open_for_check(config: Option<&Path>, tracked: bool) -> Result<Self> {
-        let tree = if tracked {
-            Tree::tracked()?
-        } else {
-            Tree::disk()
-        };
-        Self::over(tree, config)
-    }
-
     /// `config` takes the place of every nearest configuration.
     pub fn over(tree: Tree, config: Option<&Path>) -> Result<Self> {
         let mut workspace = Self {
             tree,
             given: None,
             nearest: HashMap::default(),
-            outer: HashMap::default(),
+            own: HashMap::default(),
+            in_use: BTreeMap::new(),
+            served: HashMap::default(),
             catalogs: HashMap::default(),
             guarantees: HashMap::default(),
             matches: HashMap::default(),
             own_policies: HashMap::default(),
         };
         if let Some(path) = config {
-            workspace.given = Some(workspace.read_config(path)?);
+            workspace.give_config(workspace.read_config(path)?);
         }
         Ok(workspace)
     }
 
     /// As `config` in `over`, for one that was read from another tree.
     pub fn give_config(&mut self, config: Arc<Config>) {
+        self.in_use.insert(config.path.clone(), Arc::clone(&config));
         self.given = Some(config);
     }
 
@@ -112,11 +103,7 @@ impl Workspace {
             if top.is_some_and(|top| !folder.starts_with(top)) {
                 break;
             }
-            if !self.outer.contains_key(folder) {
-                self.outer
-                    .insert(folder.to_owned(), self.own_config(folder)?);
-            }
-            configs.extend(self.outer[folder].clone());
+            configs.extend(self.own_config(folder)?);
         }
         Ok(configs)
     }
@@ -126,27 +113,32 @@ impl Workspace {
             return Ok(known.clone());
         }
         let mut found = self.own_config(folder)?;
-        if found.is_none()
-            && let Some(parent) = folder.parent()
-        {
+        if let Some(config) = &found {
+            self.in_use.insert(config.path.clone(), Arc::clone(config));
+        } else if let Some(parent) = folder.parent() {
             found = self.nearest_config(parent)?;
         }
         self.nearest.insert(folder.to_owned(), found.clone());
         Ok(found)
     }
 
-    fn own_config(&self, folder: &Path) -> Result<Option<Arc<Config>>> {
-        let path = folder.join(CONFIG);
-        if !self.tree.exists(&path) {
-            return Ok(None);
+    fn own_config(&mut self, folder: &Path) -> Result<Option<Arc<Config>>> {
+        if let Some(known) = self.own.get(folder) {
+            return Ok(known.clone());
         }
-        match self.read_config(&self.tree.relative(&path)) {
-            Ok(config) => Ok(Some(config)),
+        let path = folder.join(CONFIG);
+        let read = self
+            .tree
+            .exists(&path)
+            .then(|| self.read_config(&self.tree.relative(&path)));
+        let config = match read.transpose() {
             // A commit cannot be fixed, and an error would stop the very change that fixes its configuration.
             // The gate loses nothing: it finds a changed policy by its content too.
-            Err(_) if self.tree.is_commit() => Ok(None),
-            Err(error) => Err(error),
-        }
+            Err(_) if self.tree.is_commit() => None,
+            read => read?,
+        };
+        self.own.insert(folder.to_owned(), config.clone());
+        Ok(config)
     }
 
     pub fn read_config(&self, path: &Path) -> Result<Arc<Config>> {
@@ -156,11 +148,23 @@ impl Workspace {
 
     /// Those that were read, in order.
     pub fn configs(&self) -> Vec<Arc<Config>> {
-        let nearest = self.nearest.values().flatten();
-        let mut configs: Vec<_> = nearest.chain(&self.given).cloned().collect();
-        configs.sort_by(|a, b| a.path.cmp(&b.path));
-        configs.dedup_by(|a, b| a.path == b.path);
-        configs
+        self.in_use.values().cloned().collect()
+    }
+
+    /// The absolute paths within reach of a glob that are `wanted`. Each glob is searched once.
+    pub(super) fn matching(
+        &mut self,
+        config: &Config,
+        glob: &PathGlob,
+        wanted: impl Fn(&Tree, &Path) -> bool,
+    ) -> Result<Vec<PathBuf>> {
+        let id = (config.path.clone(), glob.span.start);
+        if !self.matches.contains_key(&id) {
+            let mut found = glob.candidates(&self.tree, &config.root)?;
+            found.retain(|path| wanted(&self.tree, path));
+            self.matches.insert(id.clone(), found);
+        }
+        Ok(self.matches[&id].clone())
     }
 
     pub fn catalog(&mut self, path: &Path) -> Result<Arc<Catalog>> {
@@ -180,7 +184,7 @@ impl Workspace {
         known.or_insert_with(read).clone()
     }
 
-    pub fn has_read_guarantees(&self, path: &Path) -> bool {
+    pub(super) fn has_read_guarantees(&self, path: &Path) -> bool {
         self.guarantees.contains_key(&self.absolute(path))
     }
 
@@ -188,7 +192,7 @@ impl Workspace {
     pub fn inputs(&self) -> Vec<PathBuf> {
         let mut inputs: Vec<PathBuf> = self.catalogs.keys().cloned().collect();
         inputs.extend(self.guarantees.keys().cloned());
-        inputs.extend(self.configs().iter().map(|config| config.path.clone()));
+        inputs.extend(self.in_use.keys().cloned());
         inputs
     }
 }

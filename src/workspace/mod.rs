@@ -2,6 +2,7 @@
 //!
 //! A [`Workspace`] sees files only through a [`Tree`], so the same code searches the disk and a git commit.
 
+mod chosen;
 mod commit;
 mod config;
 mod config_file;
@@ -13,18 +14,22 @@ mod lookup;
 mod names;
 mod policies;
 mod search;
+mod selected;
+mod selection;
 mod setting;
 mod traces;
 mod tree;
 
+pub use chosen::ChosenTools;
 pub use commit::Commit;
 pub use config::{Config, Ignore};
 pub use config_file::config_schema;
 pub use glob::SPECIAL;
-pub use guarantees::{is_guarantees, serves_no_policy};
+pub use guarantees::Guarantees;
 pub use lookup::Workspace;
 pub use names::{CONFIG, POLICY, TRACES, is_conventional};
 pub use policies::Binding;
+pub use selected::{FileIndex, SelectedPolicy};
+pub use selection::{GuaranteeFile, Named, SelectedTrace, Selection};
 pub use setting::Setting;
-pub use traces::no_traces;
 pub use tree::{Tree, load_policy};

@@ -29,15 +29,26 @@ pub fn sibling(path: &Path, from: &str, to: &str) -> Option<PathBuf> {
 }
 
 pub fn may_be_trace(path: &Path) -> bool {
-    let (Some(name), Some(extension)) = (path.file_name(), path.extension()) else {
-        return false;
-    };
-    let has_extension = ["jsonl", "ndjson", "json"]
+    has_extension(path, &["jsonl", "ndjson", "json"]) && !is_sidecar(path) && !is_conventional(path)
+}
+
+pub fn is_guarantees(path: &Path) -> bool {
+    is_called(path, GUARANTEES) && !is_sidecar(path)
+}
+
+pub fn has_extension(path: &Path, known: &[&str]) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    known
         .iter()
-        .any(|known| extension.eq_ignore_ascii_case(known));
-    // macOS leaves `._name` beside each file on a foreign disk.
-    let is_sidecar = name.as_encoded_bytes().starts_with(b"._");
-    has_extension && !is_sidecar && !is_conventional(path)
+        .any(|known| extension.eq_ignore_ascii_case(known))
+}
+
+/// macOS leaves `._name` beside each file on a foreign disk.
+fn is_sidecar(path: &Path) -> bool {
+    path.file_name()
+        .unwrap_or_default()
+        .as_encoded_bytes()
+        .starts_with(b"._")
 }
 
 /// The `X.` of a file called `X.name`. It is empty for `name` itself.

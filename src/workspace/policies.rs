@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::config::Config;
 use super::glob::PathGlob;
-use super::lookup::{GlobId, Workspace};
+use super::lookup::Workspace;
 use super::names::{POLICY, is_called};
 use crate::text::diagnostic::{Result, fail};
 use crate::text::words::quote;
@@ -98,7 +98,7 @@ impl Workspace {
     pub(super) fn configs_naming(&mut self, path: &Path) -> Result<Vec<Arc<Config>>> {
         let mut configs = self.configs_around(path)?;
         configs.retain(|config| {
-            let mut servers = config.servers.iter();
+            let mut servers = config.servers_near(path);
             servers.any(|server| config.names(&server.policies, path))
                 && !config.is_catalog(path)
                 && !self.tree.is_dir(path)
@@ -112,22 +112,12 @@ impl Workspace {
         config: &Config,
         glob: &PathGlob,
     ) -> Result<Vec<PathBuf>> {
-        let id = GlobId {
-            config: config.path.clone(),
-            offset: glob.span.start,
-        };
-        if let Some(known) = self.matches.get(&id) {
-            return Ok(known.clone());
-        }
-        let mut found = glob.candidates(&self.tree, &config.root)?;
-        found.retain(|path| {
+        self.matching(config, glob, |tree, path| {
             config.names(slice::from_ref(glob), path)
-                && !self.tree.is_dir(path)
+                && !tree.is_dir(path)
                 && !config.is_catalog(path)
                 && !config.excludes(path)
-        });
-        self.matches.insert(id, found.clone());
-        Ok(found)
+        })
     }
 
     /// A glob that matches nothing would leave a policy without its settings. `gone` are policies that a change deletes.
@@ -157,8 +147,22 @@ impl Workspace {
         Ok(own)
     }
 
+    /// The nearest `policy.json`, or the only policy there is.
+    pub fn usual_policy(&mut self) -> Result<PathBuf> {
+        if let Some(nearest) = self.nearest_policy(self.tree.here()) {
+            return Ok(nearest);
+        }
+        match self.policies_in(Path::new("."))?.as_slice() {
+            [only] => Ok(only.clone()),
+            _ => fail(
+                "there is no `policy.json` in this folder or above",
+                "Name the policy with `--policy`.",
+            ),
+        }
+    }
+
     /// The `policy.json` in the absolute `folder` or above it, within the repository.
-    pub fn nearest_policy(&self, folder: &Path) -> Option<PathBuf> {
+    pub(super) fn nearest_policy(&self, folder: &Path) -> Option<PathBuf> {
         let top = paths::repository_of(folder);
         for folder in folder.ancestors() {
             let path = folder.join(POLICY);

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::config::{Config, Export, Ignore};
 use super::lookup::Workspace;
 use super::names::{CATALOG, POLICY, sibling};
-use crate::model::{Catalog, Glob};
 use crate::finding::{Rule, Severity};
+use crate::model::{Catalog, Glob};
 use crate::risk::{Category, Classifier};
 use crate::text::diagnostic::Result;
 
@@ -16,9 +16,9 @@ use crate::text::diagnostic::Result;
 pub struct Setting {
     pub config: Option<Arc<Config>>,
     pub catalog: Option<Arc<Catalog>>,
-    overrides: Vec<(Glob, Category)>,
+    pub(super) overrides: Vec<(Glob, Category)>,
     /// The indexes of the configuration's ignores that apply.
-    ignores: Vec<usize>,
+    pub(super) ignores: Vec<usize>,
     pub exports: Vec<Export>,
 }
 

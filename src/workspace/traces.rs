@@ -79,7 +79,7 @@ impl Workspace {
     }
 
     /// Those of the working folder's configuration. A glob that matches none is an error, unless `may_be_empty`.
-    pub fn configured_traces(&mut self, may_be_empty: bool) -> Result<Vec<PathBuf>> {
+    pub(super) fn configured_traces(&mut self, may_be_empty: bool) -> Result<Vec<PathBuf>> {
         let here = self.tree.here().to_owned();
         match self.config_in(&here)? {
             Some(config) => self.traces_of(&config, may_be_empty),
@@ -122,7 +122,7 @@ impl Workspace {
         let mut configs = self.configs_around(&absolute)?;
         configs.extend(self.configs());
         let names_it = |config: &Arc<Config>| {
-            let mut servers = config.servers.iter();
+            let mut servers = config.servers_near(&absolute);
             servers.any(|server| {
                 !server.policies.is_empty() && config.covers(&server.traces, &absolute)
             })
@@ -131,7 +131,7 @@ impl Workspace {
             return Ok(None);
         };
         let mut policies = Vec::new();
-        for server in &config.servers {
+        for server in config.servers_near(&absolute) {
             if !config.covers(&server.traces, &absolute) {
                 continue;
             }
@@ -196,7 +196,7 @@ impl Workspace {
                 self.own_policies.insert(folder.to_owned(), own);
             }
             if let [only] = &self.own_policies[folder][..] {
-                return Ok(Some(self.tree.relative(&self.absolute(only))));
+                return Ok(Some(self.tree.plain(only)));
             }
         }
         Ok(None)

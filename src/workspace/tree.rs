@@ -28,33 +28,30 @@ enum Store {
 impl Tree {
     /// The disk, seen from the working folder.
     pub fn disk() -> Self {
-        Self {
-            here: paths::here(),
-            store: Store::Disk(Disk::default()),
-        }
+        Self::on(Disk::default())
     }
 
-    /// As `disk`, but a file that git does not track is read only if it is named.
-    pub fn tracked() -> Result<Self> {
-        let hidden = git::untracked()?.into_iter().collect();
-        Ok(Self {
-            here: paths::here(),
-            store: Store::Disk(Disk {
-                start: None,
-                hidden,
-            }),
-        })
+    /// As `disk`. With `only_tracked`, a file that git does not track is read only if it is named.
+    pub fn checkout(only_tracked: bool) -> Result<Self> {
+        let mut disk = Disk::default();
+        if only_tracked {
+            disk.hidden.extend(git::untracked()?);
+        }
+        Ok(Self::on(disk))
     }
 
     /// The disk, seen from the absolute `folder`.
     pub fn disk_from(folder: &Path) -> Self {
-        let start = Some(folder.to_owned());
+        Self::on(Disk {
+            start: Some(folder.to_owned()),
+            ..Disk::default()
+        })
+    }
+
+    fn on(disk: Disk) -> Self {
         Self {
-            here: folder.to_owned(),
-            store: Store::Disk(Disk {
-                start,
-                ..Disk::default()
-            }),
+            here: disk.start.clone().unwrap_or_else(paths::here),
+            store: Store::Disk(disk),
         }
     }
 
@@ -83,6 +80,11 @@ impl Tree {
         paths::from_folder(path, &self.here)
     }
 
+    /// The one spelling of a path from here.
+    pub fn plain(&self, path: &Path) -> PathBuf {
+        self.relative(&self.absolute(path))
+    }
+
     /// Whether anything is there, even a broken link.
     pub fn exists(&self, path: &Path) -> bool {
         match &self.store {
@@ -106,11 +108,21 @@ impl Tree {
         }
     }
 
-    pub fn is_same_file(&self, a: &Path, b: &Path) -> bool {
+    /// What all names of one file have in common. None if `path` leads to no file.
+    pub fn identity(&self, path: &Path) -> Option<PathBuf> {
         match &self.store {
-            Store::Disk(disk) => paths::is_same_file(&disk.locate(a), &disk.locate(b)),
-            Store::Commit(commit) => commit.is_same_file(&self.absolute(a), &self.absolute(b)),
+            Store::Disk(disk) => disk
+                .locate(path)
+                .canonicalize()
+                .ok()
+                .filter(|real| real.is_file()),
+            Store::Commit(commit) => commit.resolve(&self.absolute(path)),
         }
+    }
+
+    pub fn is_same_file(&self, a: &Path, b: &Path) -> bool {
+        self.identity(a)
+            .is_some_and(|a| Some(a) == self.identity(b))
     }
 
     /// Everything below `folder`, sorted. Folders and broken links are listed too, so that one in a file's place is an
@@ -142,19 +154,15 @@ impl Tree {
         let name = files::name_of(path);
         let bytes = match &self.store {
             Store::Disk(disk) => files::read_bytes_as(&disk.locate(path), &name, DOCUMENT_LIMIT)?,
-            Store::Commit(commit) => self.committed(commit, path)?,
+            Store::Commit(commit) => commit
+                .read(&self.absolute(path))?
+                .ok_or_else(|| not_in_git(path))?,
         };
         Ok(files::decode(&name, &bytes)?.source)
     }
 
     pub fn load_policy(&self, path: &Path) -> Result<Loaded> {
         load::policy(&self.read_text(path)?)
-    }
-
-    fn committed(&self, commit: &Commit, path: &Path) -> Result<Vec<u8>> {
-        commit
-            .read(&self.absolute(path))?
-            .ok_or_else(|| not_in_git(path))
     }
 }
 

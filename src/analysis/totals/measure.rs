@@ -81,13 +81,7 @@ impl<'a> Measure<'a> {
 
 /// Each branch of a schema may have a default of its own, and so may an object around the amount.
 fn highest_default(entry: &CatalogTool, path: &ArgPath) -> Option<f64> {
-    let mut amounts = Vec::new();
-    for depth in 1..=path.keys().len() {
-        let (outer, inner) = path.keys().split_at(depth);
-        for form in entry.property(outer).iter().flat_map(|own| &own.forms) {
-            let default = JsonBuf::from(&form["default"]);
-            amounts.extend(default.view().path(inner).and_then(Measure::amount));
-        }
-    }
-    amounts.into_iter().reduce(f64::max)
+    let defaults = entry.defaults(path.keys()).into_iter().map(JsonBuf::from);
+    let amounts = defaults.filter_map(|default| Measure::amount(default.view()));
+    amounts.reduce(f64::max)
 }

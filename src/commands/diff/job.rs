@@ -9,39 +9,14 @@ use super::checks::{self, Loosened};
 use super::comparison::{Comparison, Verdict};
 use super::explain::explain;
 use super::impact::Impact;
+use super::options::{Gate, Options};
 use super::pair::{Old, Pair};
 use super::versions::Versions;
 use crate::lint::{Scope, brought_in};
-use crate::load::Loaded;
-use crate::model::{ArgPath, Policy, Rules, Value};
 use crate::text::diagnostic::{Diagnostic, Result, fail};
 use crate::trace::TraceReader;
-use crate::workspace::{Setting, Tree, Workspace, git};
+use crate::workspace::{FileIndex, Setting, Tree, Workspace, git};
 use crate::{files, work};
-
-/// What to compare.
-#[derive(Clone, Copy)]
-pub enum Sides<'a> {
-    Files {
-        old: &'a Path,
-        new: &'a Path,
-    },
-    /// The policies in `places`, or else all, with what they were at the merge base of `revision`.
-    Base {
-        revision: &'a str,
-        places: &'a [PathBuf],
-    },
-}
-
-/// Paths are as the user typed them.
-pub struct Request<'a> {
-    pub sides: Sides<'a>,
-    pub config: Option<&'a Path>,
-    pub catalog: Option<&'a Path>,
-    pub traces: &'a [PathBuf],
-    /// The report is to show the witnesses of narrowings too.
-    pub all_witnesses: bool,
-}
 
 /// Where the old versions came from, as the user named it.
 pub enum Against {
@@ -50,211 +25,164 @@ pub enum Against {
 }
 
 pub struct Compared {
-    /// With `Sides::Base`, files are named from the top of the repository.
+    /// With `--base`, files are named from the top of the repository.
     pub comparisons: Vec<Comparison>,
     pub verdict: Verdict,
     pub against: Against,
-    /// Empty without `Sides::Base`.
+    /// Empty without `--base`.
     pub checks: Vec<Loosened>,
     /// Absolute paths, which a report must not replace.
     pub files_read: Vec<PathBuf>,
+    /// The report is to show the witnesses of narrowings too.
     pub all_witnesses: bool,
 }
 
-pub fn run(request: &Request) -> Result<Compared> {
-    work::start_pool();
-    match request.sides {
-        Sides::Files { old, new } => compare_files(request, old, new),
-        Sides::Base { revision, places } => compare_with_base(request, revision, places),
+impl Compared {
+    pub fn fails(&self, gate: Gate) -> bool {
+        let passes = match gate {
+            Gate::Any => self.verdict == Verdict::Equivalent,
+            Gate::Wider => matches!(self.verdict, Verdict::Equivalent | Verdict::Narrower),
+        };
+        !passes || self.checks.iter().any(|check| check.fails_gate)
     }
 }
 
-fn compare_files(request: &Request, old: &Path, new: &Path) -> Result<Compared> {
-    let workspace = Workspace::open(request.config)?;
-    let tree = &workspace.tree;
-    let (before, after) = rayon::join(|| tree.load_policy(old), || tree.load_policy(new));
-    let pair = Pair {
-        path: new.to_owned(),
-        old: Old::Present(Box::new(before?)),
-        new: Some(after?),
-        history: None,
-        sources: Vec::new(),
-    };
-    let job = Job {
-        workspace,
-        pairs: vec![pair],
-        named: vec![old.to_owned(), new.to_owned()],
-        catalog: request.catalog.map(Path::to_owned),
-        traces: request.traces.to_vec(),
-        against: Against::File(files::name_of(old)),
-        all_witnesses: request.all_witnesses,
-    };
-    job.run()
+pub fn run(options: &Options, config: Option<&Path>) -> Result<Compared> {
+    work::start_pool();
+    match (&options.base, options.paths.as_slice()) {
+        (Some(revision), _) => compare_with_base(options, config, revision),
+        (None, [old, new]) => {
+            let workspace = Workspace::open(config)?;
+            let tree = &workspace.tree;
+            let (before, after) = rayon::join(|| tree.load_policy(old), || tree.load_policy(new));
+            let pair = Pair {
+                path: new.to_owned(),
+                old: Old::Present(Box::new(before?)),
+                new: Some(after?),
+                history: None,
+                sources: Vec::new(),
+            };
+            compare_all(
+                workspace,
+                &[pair],
+                options,
+                Against::File(files::name_of(old)),
+            )
+        }
+        (None, _) => fail(
+            "`policy diff` needs two policies, or `--base`",
+            "Write `policy diff OLD NEW`, or `policy diff --base origin/main`.",
+        ),
+    }
 }
 
-fn compare_with_base(request: &Request, revision: &str, places: &[PathBuf]) -> Result<Compared> {
+fn compare_with_base(options: &Options, config: Option<&Path>, revision: &str) -> Result<Compared> {
     let top = git::top()?;
-    let from_top = |path: &Path| base::from_top(path, &top);
-    let config = request.config.map(from_top);
-    let catalog = request.catalog.map(from_top);
-    let traces = request.traces.iter().map(|path| from_top(path)).collect();
-    let places: Vec<PathBuf> = places.iter().map(|path| from_top(path)).collect();
-    base::check_inside(&places)?;
+    let from_top = |path: &PathBuf| base::from_top(path, &top);
+    let config = config.map(|path| base::from_top(path, &top));
+    let options = Options {
+        paths: options.paths.iter().map(from_top).collect(),
+        traces: options.traces.iter().map(from_top).collect(),
+        catalog: options.catalog.as_ref().map(from_top),
+        base: Some(revision.to_owned()),
+        ..*options
+    };
+    base::check_inside(&options.paths)?;
     let mut workspace = Workspace::over(Tree::disk_from(&top), config.as_deref())?;
     let mut versions = Versions::open(&mut workspace, revision)?;
-    let pairs = base::pairs(&mut versions, &places)?;
-    let checks = checks::loosened(
-        &mut versions,
-        &pairs,
-        &places,
-        config.as_deref(),
-        catalog.as_deref(),
-    )?;
-    let job = Job {
-        pairs,
-        workspace,
-        named: places,
-        catalog,
-        traces,
-        against: Against::MergeBaseOf(revision.to_owned()),
-        all_witnesses: request.all_witnesses,
-    };
+    let pairs = base::pairs(&mut versions, &options.paths)?;
+    let checks = checks::loosened(&mut versions, &pairs, &options, config.as_deref())?;
+    let against = Against::MergeBaseOf(revision.to_owned());
+    let compared = compare_all(workspace, &pairs, &options, against)?;
+    Ok(Compared { checks, ..compared })
+}
+
+/// The paths of `options` are as the workspace names them.
+fn compare_all(
+    mut workspace: Workspace,
+    pairs: &[Pair],
+    options: &Options,
+    against: Against,
+) -> Result<Compared> {
+    let traces = workspace.traces(&options.traces, false)?;
+    let impacts = impacts(&mut workspace, pairs, &traces, options)?;
+    let mut tasks = Vec::new();
+    for (pair, impact) in pairs.iter().zip(&impacts) {
+        let setting = workspace.setting(&pair.path, options.catalog.as_deref())?;
+        // They only choose among witnesses, so a file that cannot be read is left for `policy test` to report.
+        let guarantees = workspace.guarantees_of(&pair.path).written;
+        let claims = guarantees.iter().map(|written| &written.guarantee.claim);
+        let forbidden = Vec::from_iter(claims.flat_map(|claim| claim.forbidden_values()));
+        tasks.push((pair, setting, impact.as_ref(), forbidden));
+    }
+    let mut comparisons = work::each(&tasks, |(pair, setting, impact, forbidden)| {
+        let impact = *impact;
+        compare(pair, setting, Leads { impact, forbidden })
+    });
+    let catalogs = Vec::from_iter(tasks.into_iter().map(|task| task.1.catalog));
+    for (index, impact) in impacts.into_iter().enumerate() {
+        let comparison = &mut comparisons[index];
+        if let Some(impact) = impact {
+            comparison.add_impact(impact);
+        }
+        let (old, new) = pairs[index].policies();
+        explain(
+            &mut comparison.changes,
+            old,
+            new,
+            catalogs[index].as_deref(),
+        );
+    }
+
+    let mut read = [workspace.inputs(), options.paths.clone(), traces].concat();
+    read.extend(pairs.iter().map(|pair| pair.path.clone()));
     Ok(Compared {
-        checks,
-        ..job.run()?
+        verdict: Verdict::of(&comparisons),
+        comparisons,
+        against,
+        checks: Vec::new(),
+        all_witnesses: options.witnesses,
+        files_read: read.iter().map(|path| workspace.absolute(path)).collect(),
     })
 }
 
-/// A request with its policies paired, and its paths as the workspace names them.
-struct Job {
-    workspace: Workspace,
-    pairs: Vec<Pair>,
-    named: Vec<PathBuf>,
-    catalog: Option<PathBuf>,
-    traces: Vec<PathBuf>,
-    against: Against,
-    all_witnesses: bool,
-}
-
-impl Job {
-    fn run(mut self) -> Result<Compared> {
-        let traces = self.workspace.traces(&self.traces, false)?;
-        let impacts = self.impacts(&traces)?;
-        let mut tasks = Vec::new();
-        for (pair, impact) in self.pairs.iter().zip(&impacts) {
-            let setting = self
-                .workspace
-                .setting(&pair.path, self.catalog.as_deref())?;
-            let forbidden = forbidden_values(&mut self.workspace, &pair.path);
-            tasks.push((pair, setting, impact.as_ref(), forbidden));
-        }
-        let mut comparisons = work::each(&tasks, |(pair, setting, impact, forbidden)| {
-            let impact = *impact;
-            compare(pair, setting, Leads { impact, forbidden })
-        });
-
-        let nothing = Policy::new(Rules::DENY_ALL);
-        for ((comparison, impact), pair) in comparisons.iter_mut().zip(impacts).zip(&self.pairs) {
-            if let Some(impact) = impact {
-                comparison.add_impact(impact);
-            }
-            let setting = self
-                .workspace
-                .setting(&pair.path, self.catalog.as_deref())?;
-            explain(
-                &mut comparison.changes,
-                policy_or(pair.old.loaded(), &nothing),
-                policy_or(pair.new.as_ref(), &nothing),
-                setting.classifier().catalog,
-            );
-        }
-
-        let mut read = self.workspace.inputs();
-        read.extend(self.pairs.into_iter().map(|pair| pair.path));
-        read.extend(self.named);
-        read.extend(traces);
-        Ok(Compared {
-            verdict: Verdict::of(&comparisons),
-            comparisons,
-            against: self.against,
-            checks: Vec::new(),
-            all_witnesses: self.all_witnesses,
-            files_read: read
-                .iter()
-                .map(|path| self.workspace.absolute(path))
-                .collect(),
-        })
-    }
-
-    /// One for each pair; none where it has no trace.
-    fn impacts(&mut self, traces: &[PathBuf]) -> Result<Vec<Option<Impact>>> {
-        let mut impacts: Vec<Option<Impact>> = self.pairs.iter().map(|_| None).collect();
-        let nothing = Policy::new(Rules::DENY_ALL);
-        for trace in traces {
-            let tree = &self.workspace.tree;
-            if self
-                .named
-                .iter()
-                .any(|named| tree.is_same_file(trace, named))
-            {
-                continue;
-            }
-            let Some(index) = self.pair_of(trace)? else {
-                continue;
-            };
-            let pair = &self.pairs[index];
-            if pair.old.is_unreadable() {
-                continue;
-            }
-            let reader = TraceReader::new(&files::name_of(trace), self.workspace.tree.open(trace)?);
-            impacts[index].get_or_insert_default().add(
-                policy_or(pair.old.loaded(), &nothing),
-                policy_or(pair.new.as_ref(), &nothing),
-                reader,
-            )?;
-        }
-        let has_calls = impacts.iter().flatten().any(|impact| impact.calls > 0);
-        let has_unreadable = self.pairs.iter().any(|pair| pair.old.is_unreadable());
-        if !self.traces.is_empty() && !has_calls && !has_unreadable {
-            return fail(
-                "`--traces` holds no call for the compared policies",
-                "Name their traces, or leave the option out.",
-            );
-        }
-        Ok(impacts)
-    }
-
-    /// The index of the pair that a trace belongs to, if its policy is compared.
-    fn pair_of(&mut self, trace: &Path) -> Result<Option<usize>> {
-        // With two files, every trace is theirs.
-        if matches!(self.against, Against::File(_)) {
-            return Ok(Some(0));
-        }
-        match self.workspace.policy_of(trace) {
-            Ok(own) => Ok(self
-                .pairs
-                .iter()
-                .position(|pair| self.workspace.tree.is_same_file(&own, &pair.path))),
+/// One for each pair; none where it has no trace.
+fn impacts(
+    workspace: &mut Workspace,
+    pairs: &[Pair],
+    traces: &[PathBuf],
+    options: &Options,
+) -> Result<Vec<Option<Impact>>> {
+    let mut impacts: Vec<Option<Impact>> = pairs.iter().map(|_| None).collect();
+    let mut traces = traces.to_vec();
+    workspace.drop_others(&mut traces, &[], options.paths.iter().map(PathBuf::as_path));
+    let policies = FileIndex::new(&workspace.tree, pairs.iter().map(|pair| &pair.path));
+    for trace in &traces {
+        let index = match options.base.as_ref().map(|_| workspace.policy_of(trace)) {
+            // With two files, every trace is theirs.
+            None => Some(0),
+            Some(Ok(own)) => policies.position(&workspace.tree, &own),
             // The policy of a trace may be one that the change deletes.
-            Err(_) if self.pairs.len() == 1 => Ok(Some(0)),
-            Err(error) => Err(error),
+            Some(Err(_)) if pairs.len() == 1 => Some(0),
+            Some(Err(error)) => return Err(error),
+        };
+        if let Some(index) = index.filter(|index| !pairs[*index].old.is_unreadable()) {
+            let reader = TraceReader::new(&files::name_of(trace), workspace.tree.open(trace)?);
+            let (old, new) = pairs[index].policies();
+            impacts[index]
+                .get_or_insert_default()
+                .add(old, new, reader)?;
         }
     }
-}
-
-fn policy_or<'a>(side: Option<&'a Loaded>, nothing: &'a Policy) -> &'a Policy {
-    side.map_or(nothing, |loaded| &loaded.policy)
-}
-
-/// They only choose among witnesses, so a file that cannot be read is left for `policy test` to report.
-fn forbidden_values(workspace: &mut Workspace, policy: &Path) -> Vec<(ArgPath, Value)> {
-    let mut values = Vec::new();
-    for path in workspace.guarantee_paths(policy).unwrap_or_default() {
-        for written in workspace.guarantees(&path).unwrap_or_default() {
-            values.extend(written.guarantee.claim.forbidden_values());
-        }
+    let has_calls = impacts.iter().flatten().any(|impact| impact.calls > 0);
+    let has_unreadable = pairs.iter().any(|pair| pair.old.is_unreadable());
+    if !options.traces.is_empty() && !has_calls && !has_unreadable {
+        return fail(
+            "`--traces` holds no call for the compared policies",
+            "Name their traces, or leave the option out.",
+        );
     }
-    values
+    Ok(impacts)
 }
 
 fn compare(pair: &Pair, setting: &Setting, leads: Leads) -> Comparison {
@@ -278,13 +206,8 @@ fn changes(pair: &Pair, setting: &Setting, leads: Leads) -> Comparison {
             ..Comparison::default()
         };
     }
-    let nothing = Policy::new(Rules::DENY_ALL);
-    Comparison::of(
-        policy_or(pair.old.loaded(), &nothing),
-        policy_or(pair.new.as_ref(), &nothing),
-        setting.classifier(),
-        leads,
-    )
+    let (old, new) = pair.policies();
+    Comparison::of(old, new, setting.classifier(), leads)
 }
 
 fn new_findings(pair: &Pair, setting: &Setting) -> Vec<Diagnostic> {

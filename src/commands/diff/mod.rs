@@ -15,6 +15,7 @@ mod job;
 #[cfg(test)]
 mod laws;
 mod likeness;
+mod options;
 mod pair;
 mod renames;
 mod servers;
@@ -28,4 +29,5 @@ pub use checks::Loosened;
 pub use comparison::{Comparison, Verdict};
 pub use edits::{Edit, Remaining, RuleText, Section, clipped};
 pub use impact::Shift;
-pub use job::{Against, Compared, Request, Sides, run};
+pub use job::{Against, Compared, run};
+pub use options::Options;

@@ -1,8 +1,16 @@
 //! A policy before and after a change.
 
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
 use crate::load::Loaded;
+use crate::model::{Policy, Rules};
+
+/// A policy that is not there denies everything.
+pub fn policy_or_none(loaded: Option<&Loaded>) -> &Policy {
+    static NONE: LazyLock<Policy> = LazyLock::new(|| Policy::new(Rules::DENY_ALL));
+    loaded.map_or_else(|| &*NONE, |loaded| &loaded.policy)
+}
 
 pub enum Old {
     Absent,
@@ -24,7 +32,6 @@ impl Old {
     }
 }
 
-/// A side that is not there denies everything.
 pub struct Pair {
     pub path: PathBuf,
     pub old: Old,
@@ -36,6 +43,23 @@ pub struct Pair {
 }
 
 impl Pair {
+    /// The old and the new.
+    pub fn policies(&self) -> (&Policy, &Policy) {
+        (
+            policy_or_none(self.old.loaded()),
+            policy_or_none(self.new.as_ref()),
+        )
+    }
+
+    /// Where the policy was, or may have been, at the merge base.
+    pub fn origins(&self) -> &[PathBuf] {
+        if self.sources.is_empty() {
+            std::slice::from_ref(&self.path)
+        } else {
+            &self.sources
+        }
+    }
+
     pub fn is_added(&self) -> bool {
         matches!(self.old, Old::Absent) && self.new.is_some()
     }

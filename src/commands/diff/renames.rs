@@ -10,8 +10,8 @@ use super::likeness::{Spelling, Words};
 use super::pair::{Old, Pair};
 use crate::files;
 use crate::model::Policy;
+use crate::risk::Classifier;
 use crate::text::words::{list, quote};
-use crate::workspace::Setting;
 
 /// The share of their tools that two policies must have in common.
 const LEAST_PERCENT: usize = 50;
@@ -204,7 +204,7 @@ impl<'a> Single<'a> {
 }
 
 fn may_widen(old: &Policy, new: &Policy) -> bool {
-    let comparison = Comparison::of(old, new, Setting::default().classifier(), Leads::default());
+    let comparison = Comparison::of(old, new, Classifier::default(), Leads::default());
     !matches!(
         Verdict::of(&[comparison]),
         Verdict::Equivalent | Verdict::Narrower

@@ -88,7 +88,7 @@ impl<'a> Versions<'a> {
         }
         if let Some(Sparse { staged, .. }) = &mut self.sparse {
             for path in staged.policies_in(place)? {
-                let path = staged.tree.relative(&staged.absolute(&path));
+                let path = staged.tree.plain(&path);
                 if !self.now.tree.is_reachable(&path) {
                     found.insert(path);
                 }
@@ -96,7 +96,7 @@ impl<'a> Versions<'a> {
         }
         // A change must not escape review by editing the configuration too.
         for path in self.then.policies_in(place)? {
-            let path = self.then.tree.relative(&self.then.absolute(&path));
+            let path = self.then.tree.plain(&path);
             if !found.contains(&path) && self.old_version(&path)?.loaded().is_some() {
                 found.insert(path);
             }
@@ -108,7 +108,10 @@ impl<'a> Versions<'a> {
     pub fn changed_policies(&mut self) -> Result<BTreeSet<PathBuf>> {
         let mut found = BTreeSet::new();
         for batch in self.changed_files()?.chunks(BATCH) {
-            for (absolute, old) in batch.iter().zip(self.commit.read_each(batch)?) {
+            for (absolute, old) in batch
+                .iter()
+                .zip(self.commit.read_each(batch, "the changed files")?)
+            {
                 let path = self.now.tree.relative(absolute);
                 let old = old.and_then(|bytes| files::decode(&files::name_of(&path), &bytes).ok());
                 let old = old.map_or(Content::Other, |text| Content::of(&text.source));

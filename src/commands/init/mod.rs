@@ -1,4 +1,7 @@
-//! `policy init`: a first policy, from the tools' categories or from recorded calls.
+//! `policy init`: a first policy, from the tools' categories, from recorded calls, or from a client's file.
 
-pub mod learn;
-pub mod starter;
+mod job;
+mod learn;
+mod starter;
+
+pub use job::{Options, from_client, from_tools, from_traces};

@@ -1,9 +1,9 @@
 //! The job of `policy init`: the recommended policy, and what it leaves to the user.
 
-use crate::commands::chosen::ChosenTools;
 use crate::risk::{Category, has_nothing_to_restrict, recommend};
 use crate::text::diagnostic::{Result, fail};
 use crate::text::words::quote;
+use crate::workspace::ChosenTools;
 
 /// The categories whose recommended rule is only a start, and what is left to decide.
 const OPEN_QUESTIONS: [(Category, &str); 4] = [
@@ -34,7 +34,7 @@ pub struct OpenQuestion {
 }
 
 pub fn run(chosen: &ChosenTools) -> Result<StarterPolicy> {
-    let classifier = chosen.classifier();
+    let classifier = chosen.setting.classifier();
     let mut categories = Vec::new();
     let mut exposing = Vec::new();
     for name in &chosen.names {

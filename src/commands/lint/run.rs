@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use super::accepted::{self, FileFindings, SnapshotChange};
 use super::file::{LintedFile, lint_file};
 use super::options::Options;
-use super::unused::{self, UnusedCategories};
+use super::unused::{Configured, UnusedCategories};
 use crate::clients::{self, Target};
 use crate::finding::{Group, Rule};
 use crate::lint::Scope;
 use crate::text::diagnostic::{Diagnostic, Result, fail, rule_named};
 use crate::text::words::quote;
-use crate::workspace::Workspace;
+use crate::workspace::{Tree, Workspace};
 use crate::{files, work};
 
 /// What a run found. One that an error stopped keeps what it had by then.
@@ -52,7 +52,7 @@ impl LintRun {
     fn stages(&mut self, options: &Options, config: Option<&Path>) -> Result<()> {
         let only = options.rules.iter().map(|name| lint_rule(name));
         let only = &only.collect::<Result<Vec<_>>>()?;
-        let mut workspace = Workspace::open_for_check(config, options.tracked)?;
+        let mut workspace = Workspace::over(Tree::checkout(options.tracked)?, config)?;
         let paths = workspace.policies(&options.paths)?;
         self.inputs = paths.iter().chain(&options.snapshot).cloned().collect();
         if options.fix && !options.diff && paths.iter().any(|path| files::is_stdin(path)) {
@@ -100,8 +100,12 @@ impl LintRun {
             });
         }
 
-        self.unused_categories = unused::categories(&mut workspace, &linted)?;
-        let configs = unused::ignores(&mut workspace, &linted, only)?;
+        let mut configs = Vec::new();
+        for own in Configured::all(&linted) {
+            self.unused_categories
+                .extend(own.unused_categories(&mut workspace)?);
+            configs.extend(own.unused_ignores(&mut workspace, only)?);
+        }
         let policies = linted.into_iter().map(|file| FileFindings {
             path: file.path.to_owned(),
             findings: file.linted.findings,

@@ -1,7 +1,7 @@
 //! Finding the ignores and categories of a configuration that match nothing.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use foldhash::HashSet;
 
@@ -20,73 +20,82 @@ pub struct UnusedCategories {
     pub globs: Vec<String>,
 }
 
-pub fn categories(
-    workspace: &mut Workspace,
-    files: &[LintedFile],
-) -> Result<Vec<UnusedCategories>> {
-    let mut unused = Vec::new();
-    for config in workspace.configs() {
-        for server in &config.servers {
-            if server.categories.is_empty() {
-                continue;
-            }
-            let serves =
-                |path: &PathBuf| server.policies.is_empty() || config.names(&server.policies, path);
-            let mut served = configured_by(&config, files);
-            served.retain(|file| serves(&workspace.absolute(file.path)));
-            let used: HashSet<&str> = served
-                .iter()
-                .flat_map(|file| &file.linted.categories_used)
-                .map(String::as_str)
-                .collect();
-            let mut globs = Vec::new();
-            for (glob, _) in &server.categories {
-                if !used.contains(glob.source.as_str()) {
-                    globs.push(glob.source.clone());
-                }
-            }
-            if served.is_empty() || globs.is_empty() {
-                continue;
-            }
-            if !unchecked(workspace, &config, files)?.iter().any(serves) {
-                let config = config.source.name.clone();
-                unused.push(UnusedCategories { config, globs });
-            }
-        }
-    }
-    Ok(unused)
+/// A configuration, with the linted policies that take their settings from it.
+pub struct Configured<'a> {
+    config: &'a Config,
+    /// Never empty.
+    files: Vec<&'a LintedFile<'a>>,
 }
 
-/// For each configuration, the ignores that match no finding. `only` are the rules that `--rule` names.
-pub fn ignores(
-    workspace: &mut Workspace,
-    files: &[LintedFile],
-    only: &[&'static Rule],
-) -> Result<Vec<FileFindings>> {
-    let mut all = Vec::new();
-    for config in workspace.configs() {
-        let own = configured_by(&config, files);
-        let Some(&&LintedFile { setting, .. }) = own.first() else {
-            continue;
+impl<'a> Configured<'a> {
+    pub fn all(files: &'a [LintedFile]) -> impl Iterator<Item = Self> {
+        let mut by_path = BTreeMap::new();
+        for file in files {
+            if let Some(config) = &file.setting.config {
+                let files = Vec::new();
+                by_path
+                    .entry(&config.path)
+                    .or_insert(Self { config, files })
+                    .files
+                    .push(file);
+            }
+        }
+        by_path.into_values()
+    }
+
+    pub fn unused_categories(&self, workspace: &mut Workspace) -> Result<Vec<UnusedCategories>> {
+        let mut by_server = BTreeMap::<usize, Vec<String>>::new();
+        for file in &self.files {
+            for server in self.config.servers_of(&workspace.absolute(file.path)) {
+                let all = server
+                    .categories
+                    .iter()
+                    .map(|(glob, _)| glob.source.as_str().to_owned());
+                let unused = by_server
+                    .entry(server.number)
+                    .or_insert_with(|| all.collect());
+                unused.retain(|glob| !file.linted.categories_used.contains(glob));
+            }
+        }
+        by_server.retain(|_, globs| !globs.is_empty());
+        if !by_server.is_empty() {
+            for path in self.unchecked(workspace)? {
+                for server in self.config.servers_of(&path) {
+                    by_server.remove(&server.number);
+                }
+            }
+        }
+        let unused = |globs| UnusedCategories {
+            config: self.config.source.name.clone(),
+            globs,
         };
+        Ok(by_server.into_values().map(unused).collect())
+    }
+
+    /// None if they are not to be reported. `only` are the rules that `--rule` names.
+    pub fn unused_ignores(
+        &self,
+        workspace: &mut Workspace,
+        only: &[&'static Rule],
+    ) -> Result<Option<FileFindings>> {
+        let Self { config, files } = self;
+        let setting = files[0].setting;
         let scope = Scope { setting, only };
         let (Some(severity), true) = (scope.level(UNUSED_IGNORE), scope.reports(UNUSED_IGNORE))
         else {
-            continue;
+            return Ok(None);
         };
-        let used = own.iter().flat_map(|file| &file.linted.ignores_used);
+        let used = files.iter().flat_map(|file| &file.linted.ignores_used);
         let used: HashSet<usize> = used.map(|span| span.start).collect();
-        let unchecked = if used.len() == config.ignores.len() {
-            Vec::new()
-        } else {
-            unchecked(workspace, &config, files)?
-        };
-
         let mut stale = FileFindings {
             path: config.path.clone(),
             findings: Vec::new(),
             is_complete: true,
         };
+        if used.len() == config.ignores.len() {
+            return Ok(Some(stale));
+        }
+        let unchecked = self.unchecked(workspace)?;
         for ignore in &config.ignores {
             // The ignores of a rule that is off wait for it to come back.
             if used.contains(&ignore.span.start) || scope.level(ignore.rule).is_none() {
@@ -97,17 +106,30 @@ pub fn ignores(
             } else {
                 stale
                     .findings
-                    .push(unused_ignore(&config, ignore).under(UNUSED_IGNORE, severity));
+                    .push(unused_ignore(config, ignore).under(UNUSED_IGNORE, severity));
             }
         }
-        all.push(stale);
+        Ok(Some(stale))
     }
-    Ok(all)
+
+    /// Its policies that were not linted, or were invalid. Any of them might hold the missing match.
+    fn unchecked(&self, workspace: &mut Workspace) -> Result<HashSet<PathBuf>> {
+        let mut unchecked = HashSet::from_iter(workspace.policies_under(self.config)?);
+        for file in &self.files {
+            let path = workspace.absolute(file.path);
+            if file.linted.valid {
+                unchecked.remove(&path);
+            } else {
+                unchecked.insert(path);
+            }
+        }
+        Ok(unchecked)
+    }
 }
 
 fn unused_ignore(config: &Config, ignore: &Ignore) -> Diagnostic {
     let about = match &ignore.tool {
-        Some(tool) => format!(" on {}", quote(tool.glob().glob())),
+        Some(tool) => format!(" on {}", quote(tool.source.as_str())),
         None => String::new(),
     };
     let message = format!(
@@ -119,32 +141,4 @@ fn unused_ignore(config: &Config, ignore: &Ignore) -> Diagnostic {
         ignore.span,
         "stale",
     )
-}
-
-fn configured_by<'a>(config: &Config, files: &'a [LintedFile<'a>]) -> Vec<&'a LintedFile<'a>> {
-    let is_own = |file: &&LintedFile| {
-        let own = file.setting.config.as_ref();
-        own.is_some_and(|own| own.path == config.path)
-    };
-    files.iter().filter(is_own).collect()
-}
-
-/// The policies of `config` that were not linted, or were invalid. Any of them might hold the missing match.
-fn unchecked(
-    workspace: &mut Workspace,
-    config: &Arc<Config>,
-    files: &[LintedFile],
-) -> Result<Vec<PathBuf>> {
-    let mut unchecked = workspace.policies_under(config)?;
-    let mut checked = HashSet::default();
-    for file in configured_by(config, files) {
-        let path = workspace.absolute(file.path);
-        if file.linted.valid {
-            checked.insert(path);
-        } else {
-            unchecked.push(path);
-        }
-    }
-    unchecked.retain(|path| !checked.contains(path));
-    Ok(unchecked)
 }

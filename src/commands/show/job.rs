@@ -4,19 +4,25 @@ use std::path::{Path, PathBuf};
 
 use super::survey::{ShownPolicy, survey};
 use super::usage::Usage;
+use crate::files;
 use crate::model::Policy;
 use crate::replay::RealTraffic;
 use crate::text::diagnostic::{Result, fail};
 use crate::text::words::quote;
 use crate::trace::TraceReader;
-use crate::workspace::{Workspace, load_policy};
-use crate::{files, paths};
+use crate::workspace::{FileIndex, Workspace};
 
-pub struct ShowOptions<'a> {
-    pub paths: &'a [PathBuf],
-    pub traces: &'a [PathBuf],
-    pub catalog: Option<&'a Path>,
-    pub config: Option<&'a Path>,
+#[derive(clap::Args)]
+pub struct Options {
+    /// Policies, or folders to search; `-` is stdin [default: .]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Also show what the calls in these traces use; may be repeated
+    #[arg(long, value_name = "PATH")]
+    pub traces: Vec<PathBuf>,
+    /// The server's tool list [default: tools.json beside the policy]
+    #[arg(long, value_name = "FILE")]
+    pub catalog: Option<PathBuf>,
 }
 
 pub struct Shown {
@@ -27,22 +33,32 @@ pub struct Shown {
     pub inputs: Vec<PathBuf>,
 }
 
-pub fn run(options: &ShowOptions) -> Result<Shown> {
-    let mut workspace = Workspace::open(options.config)?;
-    let found = match options.paths {
-        [] => workspace.policies(&[".".into()])?,
-        named => workspace.policies(named)?,
-    };
-    let all_traces = find_traces(&mut workspace, &found, options)?;
-    let RealTraffic { traces, note } = RealTraffic::among(all_traces.clone(), options.traces)?;
+pub fn run(options: &Options, config: Option<&Path>) -> Result<Shown> {
+    let mut workspace = Workspace::open(config)?;
+    let catalog = options.catalog.as_deref();
+    let found = workspace.policies(&options.paths)?;
+    let mut all_traces = workspace.traces(&options.traces, false)?;
+    let others = found.iter().map(PathBuf::as_path).chain(catalog);
+    workspace.drop_others(&mut all_traces, &options.traces, others);
+    if all_traces.is_empty() && !options.traces.is_empty() {
+        return fail(
+            "`--traces` names no trace",
+            "Name a trace, or a folder of them.",
+        );
+    }
+    let RealTraffic { traces, note } = RealTraffic::among(all_traces.clone(), &options.traces)?;
     let traces = traces_by_policy(&mut workspace, &found, traces)?;
     let mut policies = Vec::new();
     for (path, traces) in found.iter().zip(&traces) {
-        let policy = load_policy(path)?.policy;
-        let setting = workspace.setting(path, options.catalog)?;
-        let usage = replay(&policy, traces)?;
-        let file = files::name_of(path);
-        policies.push(survey(file, &policy, setting.classifier(), usage.as_ref()));
+        let selected = workspace.select(path, catalog)?;
+        let (policy, classifier) = (&selected.loaded.policy, selected.setting.classifier());
+        let usage = replay(policy, traces)?;
+        policies.push(survey(
+            files::name_of(path),
+            policy,
+            classifier,
+            usage.as_ref(),
+        ));
     }
     let inputs = [workspace.inputs(), found, all_traces].concat();
     Ok(Shown {
@@ -50,25 +66,6 @@ pub fn run(options: &ShowOptions) -> Result<Shown> {
         note,
         inputs,
     })
-}
-
-fn find_traces(
-    workspace: &mut Workspace,
-    policies: &[PathBuf],
-    options: &ShowOptions,
-) -> Result<Vec<PathBuf>> {
-    let mut traces = workspace.traces(options.traces, false)?;
-    // A folder of traces may hold the policy or the catalog too.
-    for other in policies.iter().map(PathBuf::as_path).chain(options.catalog) {
-        traces.retain(|path| options.traces.contains(path) || !paths::is_same_file(path, other));
-    }
-    if traces.is_empty() && !options.traces.is_empty() {
-        return fail(
-            "`--traces` names no trace",
-            "Name a trace, or a folder of them.",
-        );
-    }
-    Ok(traces)
 }
 
 /// A list for each of `policies`. A lone policy gets every trace.
@@ -80,13 +77,11 @@ fn traces_by_policy(
     if policies.len() == 1 {
         return Ok(vec![traces]);
     }
+    let positions = FileIndex::new(&workspace.tree, policies);
     let mut lists = vec![Vec::new(); policies.len()];
     for trace in traces {
         let own = workspace.policy_of(&trace)?;
-        let Some(index) = policies
-            .iter()
-            .position(|path| paths::is_same_file(path, &own))
-        else {
+        let Some(index) = positions.position(&workspace.tree, &own) else {
             let (trace, own) = (quote(&files::name_of(&trace)), quote(&files::name_of(&own)));
             return fail(
                 format!("{trace} belongs to {own}, which is not among the policies to show"),

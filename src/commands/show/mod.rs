@@ -6,6 +6,6 @@ mod survey;
 mod usage;
 mod wording;
 
-pub use job::{ShowOptions, Shown, run};
+pub use job::{Options, Shown, run};
 pub use reach::{Access, Most, Total};
 pub use survey::{Peak, ShownPolicy, ShownRule, ShownTool, UnusedValues};

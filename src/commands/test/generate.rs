@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::options::TestOptions;
+use super::options::Options;
 use super::replays::PolicyReplays;
 use super::{generated_folder, mutation};
 use crate::files;
@@ -46,7 +46,7 @@ pub enum FileAction {
 
 pub fn traces(
     workspace: &mut Workspace,
-    options: &TestOptions,
+    options: &Options,
     policies: &[PolicyReplays],
 ) -> Result<Generated> {
     // Nothing is written unless every policy has a folder.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::options::TestOptions;
+use super::options::Options;
 use crate::replay::generate;
 use crate::text::diagnostic::{Result, fail};
 use crate::text::words::{quote, visible};
@@ -14,12 +14,12 @@ use crate::{files, paths};
 const FOLDER: &str = "generated";
 
 /// The policies to generate for even if they have no trace yet.
-pub fn policies(workspace: &mut Workspace, options: &TestOptions) -> Result<Vec<PathBuf>> {
-    if let Some(policy) = options.policy {
+pub fn policies(workspace: &mut Workspace, options: &Options) -> Result<Vec<PathBuf>> {
+    if let Some(policy) = &options.policy {
         return Ok(vec![policy.to_owned()]);
     }
     if !options.paths.is_empty() {
-        return Ok(policies_of_folders(workspace, options.paths));
+        return Ok(policies_of_folders(workspace, &options.paths));
     }
     let mut found = policies_of_folders(workspace, &[TRACES.into()]);
     let takes_all = found.is_empty();
@@ -51,11 +51,11 @@ fn policy_of_folder(workspace: &mut Workspace, folder: &Path) -> Option<PathBuf>
 }
 
 /// A folder whose traces belong to `policy`, and if possible one that this same command would search.
-pub fn choose(workspace: &mut Workspace, options: &TestOptions, policy: &Path) -> Result<PathBuf> {
+pub fn choose(workspace: &mut Workspace, options: &Options, policy: &Path) -> Result<PathBuf> {
     let mut candidates = workspace.trace_folders(policy)?;
     candidates.push(TRACES.into());
     candidates.push(policy.with_file_name(TRACES));
-    candidates.extend_from_slice(options.paths);
+    candidates.extend_from_slice(&options.paths);
 
     let mut folders = Vec::new();
     for mut folder in candidates {

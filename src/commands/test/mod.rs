@@ -3,19 +3,17 @@
 mod coverage;
 mod generate;
 mod generated_folder;
-mod guaranteed;
 mod mutation;
 mod options;
 mod proofs;
 mod replays;
 mod run;
-mod selection;
 mod update;
 
 pub use coverage::{MissedGoal, PolicyCoverage, Share};
 pub use generate::{FileAction, Generated};
 pub use mutation::{MissedMutant, MutationScore};
-pub use options::{MutantMode, TestOptions};
+pub use options::Options;
 pub use proofs::Checked;
 pub use replays::CommonCause;
 pub use run::{Extent, MutantResult, Replayed, TestRun, run};

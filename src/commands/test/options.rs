@@ -1,40 +1,72 @@
 //! What a test run is asked to do.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-/// Paths are as the user typed them.
-pub struct TestOptions<'a> {
-    /// Traces, or folders to search. Empty for the usual ones.
-    pub paths: &'a [PathBuf],
-    pub config: Option<&'a Path>,
-    /// Whether to pass over the files that git does not track.
+use crate::workspace::Named;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Traces, guarantees files, or folders to search; `-` is stdin [default: traces/]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// The policy for every trace [default: the configured one, or the nearest policy.json]
+    #[arg(long, value_name = "FILE")]
+    pub policy: Option<PathBuf>,
+    /// The server's tool list [default: tools.json beside the policy]
+    #[arg(long, value_name = "FILE")]
+    pub catalog: Option<PathBuf>,
+    /// A guarantees file for every policy; may be repeated [default: guarantees.toml beside the policy, and the configured ones]
+    #[arg(long, value_name = "FILE")]
+    pub guarantees: Vec<PathBuf>,
+    /// Pass over the files that git does not track, unless they are named
+    #[arg(long, conflicts_with = "generate")]
     pub tracked: bool,
-    /// The policy for every trace.
-    pub policy: Option<&'a Path>,
-    pub catalog: Option<&'a Path>,
-    /// The guarantees files for every policy, in place of its own.
-    pub guarantees: &'a [PathBuf],
-    /// First write the present decisions in as expectations.
+    /// Write the present decisions in as expectations
+    #[arg(long)]
     pub update: bool,
+    /// Show which parts of the policy no checked call exercises
+    #[arg(long)]
     pub coverage: bool,
-    /// In percent. It counts only with `coverage`.
+    /// Fail if any policy's coverage is below this
+    #[arg(long, value_name = "PERCENT", value_parser = percent)]
     pub min_coverage: Option<f64>,
-    pub mutants: MutantMode,
-    /// An undecided mutant fails the run.
+    /// Write the coverage as an LCOV file
+    #[arg(long, value_name = "FILE")]
+    pub lcov: Option<PathBuf>,
+    /// Make small changes to the policy, and fail if the traces miss one
+    #[arg(long)]
+    pub mutate: bool,
+    /// As --mutate, and fail too on a change whose effect cannot be decided
+    #[arg(long)]
     pub strict: bool,
+    /// Write traces that catch those changes to traces/generated/
+    #[arg(long, conflicts_with_all = ["coverage", "min_coverage", "lcov"])]
+    pub generate: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum MutantMode {
-    Off,
-    /// Report the mutants that the traces miss.
-    Report,
-    /// Write traces that catch them.
-    Generate,
+fn percent(text: &str) -> Result<f64, &'static str> {
+    text.trim_end_matches('%')
+        .parse()
+        .ok()
+        .filter(|percent| (0.0..=100.0).contains(percent))
+        .ok_or("write a number from 0 to 100")
 }
 
-impl TestOptions<'_> {
-    pub fn generates(&self) -> bool {
-        self.mutants == MutantMode::Generate
+impl Options {
+    pub(super) fn named(&self) -> Named<'_> {
+        Named {
+            paths: &self.paths,
+            policy: self.policy.as_deref(),
+            catalog: self.catalog.as_deref(),
+            guarantees: &self.guarantees,
+        }
+    }
+
+    pub(super) fn reports_coverage(&self) -> bool {
+        self.coverage || self.min_coverage.is_some() || self.lcov.is_some()
+    }
+
+    pub(super) fn tries_mutants(&self) -> bool {
+        self.mutate || self.strict || self.generate
     }
 }

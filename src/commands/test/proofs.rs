@@ -5,14 +5,13 @@ use std::mem::discriminant;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::options::TestOptions;
-use super::selection::{GuaranteeFile, SelectedPolicy, Selection};
+use super::options::Options;
 use crate::analysis::{Solver, may_be_callable};
 use crate::guarantee::{self, Claim, Proof, Status, Subject, Written};
 use crate::model::{LimitName, Policy};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::work;
-use crate::workspace::Workspace;
+use crate::workspace::{GuaranteeFile, SelectedPolicy, Selection, Workspace};
 
 /// One guarantee, checked on one policy.
 pub struct Checked {
@@ -40,7 +39,7 @@ impl Proofs {
     pub fn run(
         workspace: &mut Workspace,
         selection: &Selection,
-        options: &TestOptions,
+        options: &Options,
     ) -> Result<Self> {
         let mut errors = Vec::new();
         let mut pairs = Vec::new();
@@ -87,7 +86,7 @@ fn other_policies(
     let mut others = Vec::new();
     for path in workspace.policies_served(file)? {
         if !selection.has_tried(&workspace.absolute(&path)) {
-            others.extend(SelectedPolicy::load(workspace, &path, None).ok());
+            others.extend(workspace.select(&path, None).ok());
         }
     }
     Ok(others)

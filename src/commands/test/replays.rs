@@ -1,13 +1,11 @@
 //! Replaying the selected traces, side by side.
 
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 use indicatif::ProgressBar;
 
-use super::options::{MutantMode, TestOptions};
-use super::selection::{SelectedPolicy, SelectedTrace, Selection};
+use super::options::Options;
 use crate::files::{self, MIB};
 use crate::model::LimitName;
 use crate::replay::coverage::Coverage;
@@ -16,6 +14,7 @@ use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::words::quote;
 use crate::trace::{Batch, TraceReader, read_ahead};
 use crate::work;
+use crate::workspace::{SelectedPolicy, SelectedTrace, Selection};
 
 /// The failures that a run keeps, beyond one for each failing file and each cause.
 const FAILURES_KEPT: usize = 100;
@@ -23,6 +22,7 @@ const FAILURES_KEPT: usize = 100;
 const FEW_FAILURES: u64 = 3;
 
 /// Many lines that fail for one cause.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub struct CommonCause {
     /// Completes "These lines fail because …".
     pub reason: String,
@@ -35,10 +35,10 @@ pub struct TraceReplay {
     pub name: String,
     pub tally: CallCounts,
     /// An index into [`Selection::policies`].
-    policy: usize,
+    pub policy: usize,
     failures: Vec<Failure>,
     causes: HashMap<FailureKind, u64>,
-    unconfirmed: BTreeSet<LimitName>,
+    pub unconfirmed: BTreeSet<LimitName>,
     coverage: Option<Coverage>,
     /// The whole trace, if mutants are to be tried on it.
     pub batches: Vec<Batch>,
@@ -58,7 +58,7 @@ pub struct PolicyReplays<'a> {
 }
 
 impl Replays {
-    pub fn run(selection: &Selection, options: &TestOptions) -> Self {
+    pub fn run(selection: &Selection, options: &Options) -> Self {
         let bytes = selection
             .traces
             .iter()
@@ -87,26 +87,8 @@ impl Replays {
         total
     }
 
-    /// The unconfirmed limits that a result turns on, by the name of their policy.
-    pub fn unconfirmed(&self, selection: &Selection) -> BTreeMap<String, BTreeSet<LimitName>> {
-        let mut all = BTreeMap::<_, BTreeSet<_>>::new();
-        for trace in &self.traces {
-            let source = &selection.policies[trace.policy]
-                .target()
-                .loaded
-                .document
-                .source;
-            for limit in &trace.unconfirmed {
-                all.entry(source.name.to_string())
-                    .or_default()
-                    .insert(limit.clone());
-            }
-        }
-        all
-    }
-
-    /// The causes that many lines fail for, the commonest first.
-    pub fn common_causes(&self, selection: &Selection) -> Vec<CommonCause> {
+    /// The causes that many lines fail for, by the index of their policy.
+    fn by_common_cause(&self, selection: &Selection) -> HashMap<(usize, FailureKind), CommonCause> {
         let mut all = HashMap::default();
         for trace in &self.traces {
             for (cause, lines) in &trace.causes {
@@ -122,28 +104,14 @@ impl Replays {
                 common.traces.push(trace.name.clone());
             }
         }
-        let mut causes = Vec::from_iter(all.into_values());
-        causes.retain(|cause| cause.lines > FEW_FAILURES);
-        causes.sort_by_cached_key(|cause| {
-            (
-                Reverse(cause.lines),
-                cause.reason.clone(),
-                cause.locked,
-                cause.traces.clone(),
-            )
-        });
-        causes
+        all.retain(|_, cause| cause.lines > FEW_FAILURES);
+        all
     }
 
-    /// The first failures, and at least one of each failing trace and each cause.
-    /// Those with a common cause are marked as one mistake.
-    pub fn take_failures(&mut self) -> Vec<Failure> {
-        let mut lines = HashMap::<_, u64>::default();
-        for trace in &self.traces {
-            for (cause, own) in &trace.causes {
-                *lines.entry((trace.policy, *cause)).or_default() += own;
-            }
-        }
+    /// The first failures, with at least one of each failing trace and each cause, and then the common causes, the commonest
+    /// first. The failures of each are marked as one mistake.
+    pub fn take_failures(&mut self, selection: &Selection) -> (Vec<Failure>, Vec<CommonCause>) {
+        let common = self.by_common_cause(selection);
         let mut failures = Vec::new();
         let mut numbers = HashMap::default();
         for trace in &mut self.traces {
@@ -151,7 +119,7 @@ impl Replays {
                 let key = (trace.policy, failure.cause);
                 let known = numbers.len();
                 let number = *numbers.entry(key).or_insert(known);
-                if lines.get(&key).is_some_and(|lines| *lines > FEW_FAILURES) {
+                if common.contains_key(&key) {
                     failure.diagnostic.mistake = Some(format!("cause {number}"));
                 }
                 let is_new_cause = number == known;
@@ -160,7 +128,9 @@ impl Replays {
                 }
             }
         }
-        failures
+        let mut common = Vec::from_iter(common.into_values());
+        common.sort_by(|a, b| b.lines.cmp(&a.lines).then_with(|| a.cmp(b)));
+        (failures, common)
     }
 
     /// One for each selected policy, in order.
@@ -193,21 +163,21 @@ impl PolicyReplays<'_> {
 fn replay(
     selection: &Selection,
     trace: &SelectedTrace,
-    options: &TestOptions,
+    options: &Options,
     progress: &ProgressBar,
 ) -> Result<TraceReplay> {
     let name = files::name_of(&trace.path);
     // Each failure holds a piece of its file, so many failing files share the room.
     let room = (20 * FAILURES_KEPT / selection.traces.len().max(1)).clamp(5, FAILURES_KEPT);
     let mut replay = Replay::new(selection.policy_of(trace).target(), room);
-    let mut coverage = (options.coverage || options.generates()).then(Coverage::default);
+    let mut coverage = (options.reports_coverage() || options.generate).then(Coverage::default);
     let mut batches = Vec::new();
     read_ahead(
         &mut TraceReader::new(&name, files::open(&trace.path)?),
         |batch| {
             replay.feed(&batch, coverage.as_mut());
             progress.inc(batch.text.len() as u64);
-            if options.mutants != MutantMode::Off {
+            if options.tries_mutants() {
                 batches.push(batch);
             }
         },

@@ -5,17 +5,17 @@ use std::path::{Path, PathBuf};
 
 use super::coverage::PolicyCoverage;
 use super::generate::{self, Generated};
+use super::generated_folder;
 use super::mutation::MutationScore;
-use super::options::{MutantMode, TestOptions};
+use super::options::Options;
 use super::proofs::{Checked, Proofs};
 use super::replays::{CommonCause, Replays};
-use super::selection::Selection;
 use super::update::{self, Updated};
 use crate::files;
 use crate::model::LimitName;
 use crate::replay::{CallCounts, Failure};
 use crate::text::diagnostic::{Diagnostic, Result, fail};
-use crate::workspace::Workspace;
+use crate::workspace::{Selection, Tree, Workspace};
 
 /// What a run found. A stage that was not asked for, or that an error kept it from, is `None`.
 #[derive(Default)]
@@ -34,7 +34,8 @@ pub struct TestRun {
 }
 
 pub struct Replayed {
-    pub traces: Vec<TraceTally>,
+    /// Each with its name.
+    pub traces: Vec<(String, CallCounts)>,
     pub total: CallCounts,
     /// The first ones, and at least one of each failing trace and each cause.
     pub failures: Vec<Failure>,
@@ -42,11 +43,6 @@ pub struct Replayed {
     /// The unconfirmed limits that a result turns on, by the name of their policy.
     pub unconfirmed: BTreeMap<String, BTreeSet<LimitName>>,
     pub extent: Extent,
-}
-
-pub struct TraceTally {
-    pub name: String,
-    pub tally: CallCounts,
 }
 
 /// How much the replay checked.
@@ -70,15 +66,15 @@ impl Replayed {
     pub fn without_expectations(&self) -> Vec<&str> {
         self.traces
             .iter()
-            .filter(|trace| trace.tally.checked() == 0)
-            .map(|trace| trace.name.as_str())
+            .filter(|(_, tally)| tally.checked() == 0)
+            .map(|(name, _)| name.as_str())
             .collect()
     }
 }
 
-pub fn run(options: &TestOptions) -> TestRun {
+pub fn run(options: &Options, config: Option<&Path>) -> TestRun {
     let mut run = TestRun::default();
-    if let Err(error) = run.stages(options) {
+    if let Err(error) = run.stages(options, config) {
         run.errors.push(*error);
     }
     run
@@ -96,9 +92,9 @@ impl TestRun {
         }
     }
 
-    fn stages(&mut self, options: &TestOptions) -> Result<()> {
-        let mut workspace = Workspace::open_for_check(options.config, options.tracked)?;
-        let mut selection = Selection::new(&mut workspace, options)?;
+    fn stages(&mut self, options: &Options, config: Option<&Path>) -> Result<()> {
+        let mut workspace = Workspace::over(Tree::checkout(options.tracked)?, config)?;
+        let mut selection = select(&mut workspace, options)?;
         self.errors.append(&mut selection.errors);
         self.inputs.append(&mut selection.inputs);
         let globs = workspace.check_policy_globs(&[]);
@@ -117,28 +113,25 @@ impl TestRun {
         let mut proofs = Proofs::run(&mut workspace, &selection, options)?;
         self.errors.append(&mut proofs.errors);
         self.guarantees = proofs.checked;
-        let mut unconfirmed = replays.unconfirmed(&selection);
-        for checked in &self.guarantees {
-            for limit in &checked.unconfirmed {
-                unconfirmed
-                    .entry(checked.policy.clone())
-                    .or_default()
-                    .insert(limit.clone());
-            }
-        }
+        let unconfirmed = unconfirmed(&selection, &replays, &self.guarantees);
+        let (failures, common_causes) = replays.take_failures(&selection);
         let total = replays.total();
         let extent = if !self.errors.is_empty() {
             Extent::SomeFiles
-        } else if total.checked() == 0 && self.guarantees.is_empty() && !options.generates() {
+        } else if total.checked() == 0 && self.guarantees.is_empty() && !options.generate {
             Extent::Nothing
         } else {
             Extent::EveryFile
         };
         self.replayed = Some(Replayed {
-            traces: tallies(&replays),
+            traces: replays
+                .traces
+                .iter()
+                .map(|trace| (trace.name.clone(), trace.tally))
+                .collect(),
             total,
-            failures: replays.take_failures(),
-            common_causes: replays.common_causes(&selection),
+            failures,
+            common_causes,
             unconfirmed,
             extent,
         });
@@ -160,7 +153,7 @@ impl TestRun {
     fn measure(
         &mut self,
         workspace: &mut Workspace,
-        options: &TestOptions,
+        options: &Options,
         selection: &Selection,
         replays: &Replays,
     ) -> Result<()> {
@@ -168,34 +161,59 @@ impl TestRun {
             self.untested = untested(workspace, selection);
         }
         let policies = replays.by_policy(selection);
-        if options.coverage {
+        if options.reports_coverage() {
             let measure = |own| PolicyCoverage::measure(own, options.min_coverage);
             self.coverage = Some(policies.iter().map(measure).collect());
         }
-        self.mutants = match options.mutants {
-            MutantMode::Off => None,
-            _ if replays.total().failed > 0 => Some(MutantResult::Skipped),
-            MutantMode::Report => Some(MutantResult::Scored(MutationScore::measure(
-                &policies,
-                &self.guarantees,
-                options.strict,
-            ))),
-            MutantMode::Generate => {
-                let generated = generate::traces(workspace, options, &policies)?;
-                self.errors.extend(generated.error.as_deref().cloned());
-                Some(MutantResult::Generated(generated))
-            }
-        };
+        if !options.tries_mutants() {
+            return Ok(());
+        }
+        self.mutants = Some(if replays.total().failed > 0 {
+            MutantResult::Skipped
+        } else if options.generate {
+            let generated = generate::traces(workspace, options, &policies)?;
+            self.errors.extend(generated.error.as_deref().cloned());
+            MutantResult::Generated(generated)
+        } else {
+            let score = MutationScore::measure(&policies, &self.guarantees, options.strict);
+            MutantResult::Scored(score)
+        });
         Ok(())
     }
 }
 
-fn tallies(replays: &Replays) -> Vec<TraceTally> {
-    let tallies = replays.traces.iter().map(|trace| TraceTally {
-        name: trace.name.clone(),
-        tally: trace.tally,
+fn select(workspace: &mut Workspace, options: &Options) -> Result<Selection> {
+    if !options.generate {
+        return Selection::new(workspace, &options.named(), None);
+    }
+    let policies = generated_folder::policies(workspace, options)?;
+    let mut selection = Selection::new(workspace, &options.named(), Some(&policies))?;
+    // Generated files are about to be written afresh.
+    selection.traces.retain(|trace| {
+        !generated_folder::is_generated_for(&trace.path, &selection.policies[trace.policy].path)
     });
-    tallies.collect()
+    Ok(selection)
+}
+
+fn unconfirmed(
+    selection: &Selection,
+    replays: &Replays,
+    guarantees: &[Checked],
+) -> BTreeMap<String, BTreeSet<LimitName>> {
+    let of_traces = replays.traces.iter().map(|trace| {
+        let source = &selection.policies[trace.policy].loaded.document.source;
+        (&source.name, &trace.unconfirmed)
+    });
+    let of_proofs = guarantees.iter().map(|one| (&one.policy, &one.unconfirmed));
+    let mut all = BTreeMap::<_, BTreeSet<_>>::new();
+    for (policy, limits) in of_traces.chain(of_proofs) {
+        if !limits.is_empty() {
+            all.entry(policy.clone())
+                .or_default()
+                .extend(limits.iter().cloned());
+        }
+    }
+    all
 }
 
 fn untested(workspace: &mut Workspace, selection: &Selection) -> Vec<String> {

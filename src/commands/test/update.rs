@@ -1,11 +1,11 @@
 //! Writing the present decisions into the selected traces.
 
-use super::selection::{SelectedTrace, Selection};
 use crate::files::{self, Replacement};
 use crate::replay::update::{LineChange, Update};
 use crate::text::diagnostic::{Error, Result, fail};
 use crate::trace::TraceReader;
 use crate::work;
+use crate::workspace::{SelectedTrace, Selection};
 
 #[derive(Default)]
 pub struct Updated {

@@ -75,6 +75,8 @@ pub fn loosened(sides: &Sides) -> Result<Vec<Loosened>> {
 
 /// A snapshot names files from its own folder.
 fn named(sides: &Sides, snapshot: &Path, name: &str) -> PathBuf {
-    let tree = &sides.then.tree;
-    tree.relative(&tree.absolute(&snapshot.with_file_name("").join(name)))
+    sides
+        .then
+        .tree
+        .plain(&snapshot.with_file_name("").join(name))
 }

@@ -89,8 +89,10 @@ pub fn loosened(sides: &mut Sides) -> Result<Vec<Loosened>> {
 /// The traces that `policy test` takes unasked. If they cannot be listed, changed files are still known by their names.
 fn usual(workspace: &mut Workspace) -> BTreeSet<PathBuf> {
     let traces = workspace.usual_traces(None, true).unwrap_or_default();
-    let plain = |path: &PathBuf| workspace.tree.relative(&workspace.absolute(path));
-    traces.iter().map(plain).collect()
+    traces
+        .iter()
+        .map(|path| workspace.tree.plain(path))
+        .collect()
 }
 
 fn is_trace(workspace: &mut Workspace, path: &Path) -> bool {
@@ -117,7 +119,7 @@ fn looks_like_trace(tree: &Tree, path: &Path) -> bool {
 
 fn policy_of(workspace: &mut Workspace, trace: &Path) -> Option<PathBuf> {
     let policy = workspace.policy_of(trace).ok()?;
-    Some(workspace.tree.relative(&workspace.absolute(&policy)))
+    Some(workspace.tree.plain(&policy))
 }
 
 /// The policy of an old trace, under its present name.

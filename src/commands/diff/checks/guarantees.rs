@@ -5,42 +5,19 @@ use std::sync::Arc;
 
 use super::loosened::{Kind, Loosened};
 use super::proofs::Trial;
-use super::sides::{Sides, origins};
-use crate::commands::diff::pair::{Old, Pair};
+use super::sides::Sides;
+use crate::commands::diff::pair::{Old, Pair, policy_or_none};
 use crate::guarantee::Written;
-use crate::model::{Catalog, Policy, Rules};
+use crate::model::Catalog;
 use crate::text::diagnostic::{Error, Result};
 use crate::text::words::quote;
-use crate::workspace::{CONFIG, Setting, Workspace};
+use crate::workspace::{CONFIG, Guarantees, Setting};
 use crate::{files, work};
-
-/// The guarantees of one policy on one side.
-#[derive(Default)]
-pub struct Found {
-    pub guarantees: Vec<Arc<Written>>,
-    errors: Vec<Error>,
-}
-
-impl Found {
-    pub fn of(workspace: &mut Workspace, policy: &Path) -> Self {
-        let mut found = Self::default();
-        let listed = workspace.guarantee_paths_and_errors(policy);
-        let (paths, errors) = listed.unwrap_or_else(|error| (Vec::new(), vec![error]));
-        found.errors = errors;
-        for path in paths {
-            match workspace.guarantees(&path) {
-                Ok(all) => found.guarantees.extend(all),
-                Err(error) => found.errors.push(error),
-            }
-        }
-        found
-    }
-}
 
 pub fn loosened(sides: &mut Sides) -> Result<Vec<Loosened>> {
     let mut all = Vec::new();
     for pair in sides.pairs {
-        for origin in origins(pair) {
+        for origin in pair.origins() {
             for mut one in of_policy(sides, pair, origin)? {
                 one.policies.push(files::name_of(&pair.path));
                 all.push(one);
@@ -51,14 +28,17 @@ pub fn loosened(sides: &mut Sides) -> Result<Vec<Loosened>> {
 }
 
 fn of_policy(sides: &mut Sides, pair: &Pair, origin: &Path) -> Result<Vec<Loosened>> {
-    let mut before = Found::of(&mut sides.then, origin);
+    let mut before = sides.then.guarantees_of(origin);
     before.errors.extend(config_error(sides, origin));
-    if before.guarantees.is_empty() && before.errors.is_empty() {
+    if before.written.is_empty() && before.errors.is_empty() {
         return Ok(Vec::new());
     }
     let mut found = Vec::new();
     if !pair.is_added() {
-        let after = Found::of(sides.versions.workspace_with(&pair.path), &pair.path);
+        let after = sides
+            .versions
+            .workspace_with(&pair.path)
+            .guarantees_of(&pair.path);
         found.extend(weakened(&before, &after, pair));
     }
 
@@ -85,10 +65,9 @@ fn of_policy(sides: &mut Sides, pair: &Pair, origin: &Path) -> Result<Vec<Loosen
         reread = sides.versions.old_version(origin)?;
         old = &reread;
     }
-    let nothing = Policy::new(Rules::DENY_ALL);
     let trial = Trial {
         file: &files::name_of(&pair.path),
-        old: old.loaded().map_or(&nothing, |loaded| &loaded.policy),
+        old: policy_or_none(old.loaded()),
         new: pair.new.as_ref(),
         before: old_setting.classifier(),
         after: new_setting.classifier(),
@@ -104,7 +83,7 @@ fn of_policy(sides: &mut Sides, pair: &Pair, origin: &Path) -> Result<Vec<Loosen
     }
     // An unreadable old policy makes the verdict `unknown`, and nothing is known to have held of it.
     if may_break && !matches!(old, Old::Unreadable(_)) {
-        let lost = work::each(&before.guarantees, |written| trial.lost(written));
+        let lost = work::each(&before.written, |written| trial.lost(written));
         found.extend(lost.into_iter().flatten());
     }
     Ok(found)
@@ -163,11 +142,11 @@ fn old_catalog(
 }
 
 /// Those that no guarantee of the new policy implies, whatever its name and file.
-fn weakened(before: &Found, after: &Found, pair: &Pair) -> Vec<Loosened> {
+fn weakened(before: &Guarantees, after: &Guarantees, pair: &Pair) -> Vec<Loosened> {
     let mut found = Vec::new();
-    for old in &before.guarantees {
+    for old in &before.written {
         let promise = old.guarantee.described();
-        let now = || after.guarantees.iter();
+        let now = || after.written.iter();
         let is_namesake = |new: &&Arc<Written>| new.guarantee.name == old.guarantee.name;
         let mut namesakes = now().filter(is_namesake);
         if namesakes.any(|new| new.guarantee.described() == promise)

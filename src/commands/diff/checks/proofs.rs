@@ -1,9 +1,10 @@
 //! Whether a guarantee that held at the merge base still holds.
 
 use super::loosened::{Kind, Loosened};
+use crate::commands::diff::pair::policy_or_none;
 use crate::guarantee::{Claim, Proof, Status, Written, finding, prove};
 use crate::load::Loaded;
-use crate::model::{Effect, Policy, Rules};
+use crate::model::{Effect, Policy};
 use crate::risk::Classifier;
 use crate::text::words::{list, quote};
 
@@ -33,8 +34,7 @@ impl Trial<'_> {
         if !matches!(held.status, Status::Proved) {
             return None;
         }
-        let nothing = Policy::new(Rules::DENY_ALL);
-        let policy = self.new.map_or(&nothing, |loaded| &loaded.policy);
+        let policy = policy_or_none(self.new);
         let mut proofs = vec![prove(policy, self.after, guarantee, None)];
         // A tool must not slip out by a change to its category override, nor by the loss of the catalog.
         let as_before = Classifier {

@@ -1,21 +1,20 @@
 //! Running each comparison of checks, and ordering what they find.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::loosened::Loosened;
 use super::sides::{Sides, base_workspace};
 use super::{accepted, expectations, guarantees, settings};
+use crate::commands::diff::options::Options;
 use crate::commands::diff::pair::Pair;
 use crate::commands::diff::versions::Versions;
 use crate::text::diagnostic::Result;
 
-/// `places`, `config` and `catalog` are those that the user named.
 pub fn loosened(
     versions: &mut Versions,
     pairs: &[Pair],
-    places: &[PathBuf],
+    options: &Options,
     config: Option<&Path>,
-    catalog: Option<&Path>,
 ) -> Result<Vec<Loosened>> {
     let changed = versions.changed_files()?;
     let changed = changed.iter().map(|path| versions.now.tree.relative(path));
@@ -24,9 +23,9 @@ pub fn loosened(
         then: base_workspace(versions, config)?,
         versions,
         pairs,
-        places,
+        places: &options.paths,
         config,
-        catalog,
+        catalog: options.catalog.as_deref(),
     };
     let mut found = guarantees::loosened(&mut sides)?;
     found.extend(settings::loosened(&mut sides)?);

@@ -4,18 +4,17 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::guarantees::Found;
 use super::loosened::{Kind, Loosened};
-use super::sides::{Sides, origins};
+use super::sides::Sides;
 use crate::commands::diff::pair::Pair;
 use crate::files;
 use crate::finding;
 use crate::guarantee::known_tools;
-use crate::model::{Glob, Keyword, Policy};
+use crate::model::{Keyword, Policy};
 use crate::risk::{Category, Classifier};
 use crate::text::diagnostic::{Result, Severity};
 use crate::text::words::{list, quote};
-use crate::workspace::{Config, Ignore, SPECIAL, Setting};
+use crate::workspace::{Config, Guarantees, Ignore, SPECIAL, Setting};
 
 pub fn loosened(sides: &mut Sides) -> Result<Vec<Loosened>> {
     let mut found = Vec::new();
@@ -25,7 +24,7 @@ pub fn loosened(sides: &mut Sides) -> Result<Vec<Loosened>> {
         let Some(loaded) = &pair.new else { continue };
         let new = sides.new_setting(&pair.path)?;
         compared.extend(new.config.iter().map(|config| config.path.clone()));
-        for origin in origins(pair) {
+        for origin in pair.origins() {
             for mut one in of_policy(sides, pair, &loaded.policy, origin, &new)? {
                 one.policies.push(files::name_of(&pair.path));
                 found.push(one);
@@ -90,7 +89,7 @@ fn of_policy(
             overrides: old.classifier().overrides,
         },
         after: new.classifier(),
-        guarantees: Found::of(&mut sides.then, origin),
+        guarantees: sides.then.guarantees_of(origin),
     };
     found.extend(overrides.loosened(policy, &config.source.name));
 
@@ -216,7 +215,7 @@ struct Overrides<'a> {
     before: Classifier<'a>,
     after: Classifier<'a>,
     /// Those of the merge base.
-    guarantees: Found,
+    guarantees: Guarantees,
 }
 
 impl Overrides<'_> {
@@ -272,7 +271,7 @@ impl Overrides<'_> {
     /// A riskier category counts too, if it takes the tool out of a guarantee.
     fn is_lowered(&self, tool: &str) -> bool {
         let (before, after) = self.categories(tool);
-        let leaves_guarantee = self.guarantees.guarantees.iter().any(|written| {
+        let leaves_guarantee = self.guarantees.written.iter().any(|written| {
             let categories = &written.guarantee.selection.categories;
             categories.contains(&before) && !categories.contains(&after)
         });

@@ -19,15 +19,6 @@ pub struct Sides<'a, 'w> {
     pub catalog: Option<&'a Path>,
 }
 
-/// Where the policy of a pair was, or may have been, at the merge base.
-pub fn origins(pair: &Pair) -> &[PathBuf] {
-    if pair.sources.is_empty() {
-        std::slice::from_ref(&pair.path)
-    } else {
-        &pair.sources
-    }
-}
-
 /// The merge base as a workspace. A `config` that cannot be read there is reported later.
 pub fn base_workspace(versions: &Versions, config: Option<&Path>) -> Result<Workspace> {
     let mut then = Workspace::over(versions.old_tree(), None)?;

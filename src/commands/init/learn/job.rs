@@ -79,21 +79,16 @@ pub fn run(options: &Options) -> Result<LearntPolicy> {
 }
 
 fn find_traces(workspace: &mut Workspace, options: &Options) -> Result<Vec<PathBuf>> {
-    let mut traces = Vec::new();
-    for path in workspace.traces(options.traces, false)? {
-        // A folder of traces may hold the policy or the catalog too.
-        let mut others = options.catalog.into_iter().chain([options.policy]);
-        if !others.any(|other| paths::is_same_file(&path, other)) {
-            traces.push(path);
-        } else if options.traces.contains(&path) {
-            return fail(
-                format!(
-                    "{} is named as a trace, and as the policy or the catalog",
-                    quote(&files::name_of(&path))
-                ),
-                "Name another file for one of them.",
-            );
-        }
+    let mut traces = workspace.traces(options.traces, false)?;
+    let others = || options.catalog.into_iter().chain([options.policy]);
+    workspace.drop_others(&mut traces, options.traces, others());
+    let is_other = |path: &&PathBuf| others().any(|other| paths::is_same_file(path, other));
+    if let Some(path) = traces.iter().find(is_other) {
+        let name = quote(&files::name_of(path));
+        return fail(
+            format!("{name} is named as a trace, and as the policy or the catalog"),
+            "Name another file for one of them.",
+        );
     }
     Ok(traces)
 }

@@ -1,39 +1,35 @@
 //! The tools that `classify` and `init` are asked about.
 
 use std::path::Path;
-use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use crate::model::{Catalog, Glob};
+use super::lookup::Workspace;
+use super::setting::Setting;
 use crate::files;
-use crate::risk::{Category, Classifier};
 use crate::text::diagnostic::{Result, fail};
 use crate::text::words::quote;
-use crate::workspace::Workspace;
 
 pub struct ChosenTools {
     /// In the order given, each once.
     pub names: Vec<String>,
-    catalog: Option<Arc<Catalog>>,
-    overrides: Vec<(Glob, Category)>,
+    pub setting: Setting,
 }
 
-impl ChosenTools {
+impl Workspace {
     /// The tools in `names`, or else all of the catalog. `policy` is where their policy is, or would be.
-    pub fn new(
+    pub fn choose_tools(
+        &mut self,
         names: &[String],
         catalog: Option<&Path>,
-        config: Option<&Path>,
         policy: &Path,
-    ) -> Result<Self> {
-        let mut workspace = Workspace::open(config)?;
+    ) -> Result<ChosenTools> {
         let catalog_path = match catalog {
-            None if names.is_empty() => workspace.catalog_path(policy)?,
+            None if names.is_empty() => self.catalog_path(policy)?,
             given => given.map(Path::to_owned),
         };
         let catalog = match &catalog_path {
-            Some(path) => Some(workspace.catalog(path)?),
+            Some(path) => Some(self.catalog(path)?),
             None => None,
         };
         let mut names = names.to_vec();
@@ -67,27 +63,32 @@ impl ChosenTools {
         }
         let mut seen = HashSet::default();
         names.retain(|name| seen.insert(name.clone()));
-        Ok(Self {
-            names,
+        let overrides = self.overrides(catalog_path.as_deref(), policy)?;
+        let setting = Setting {
             catalog,
-            overrides: workspace.overrides(catalog_path.as_deref(), policy)?,
-        })
-    }
-
-    /// Empty if there is no catalog.
-    pub fn missing_from_catalog(&self) -> Vec<&str> {
-        let Some(catalog) = &self.catalog else {
-            return Vec::new();
+            overrides,
+            ..Setting::default()
         };
-        let names = self.names.iter().map(String::as_str);
-        names.filter(|name| catalog.get(name).is_none()).collect()
+        Ok(ChosenTools { names, setting })
     }
+}
 
-    pub fn classifier(&self) -> Classifier<'_> {
-        Classifier {
-            catalog: self.catalog.as_deref(),
-            overrides: &self.overrides,
-        }
+impl ChosenTools {
+    /// One for each tool that the catalog lacks, if there is a catalog.
+    pub fn notes(&self) -> impl Iterator<Item = String> {
+        let is_missing = |name: &&String| {
+            self.setting
+                .catalog
+                .as_ref()
+                .is_some_and(|all| all.get(name).is_none())
+        };
+        let missing = self.names.iter().filter(is_missing);
+        missing.map(|name| {
+            format!(
+                "{} is not in the catalog, so only its name is judged.",
+                quote(name)
+            )
+        })
     }
 }
 

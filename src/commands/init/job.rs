@@ -1,0 +1,102 @@
+//! The three ways to a first policy, and what each has to say of it.
+
+use std::path::{Path, PathBuf};
+
+use super::learn;
+use super::starter::{self, OpenQuestion};
+use crate::clients::{self, Imported};
+use crate::commands::options::{Destination, Tools};
+use crate::text::diagnostic::Result;
+use crate::text::words::{count, quote, visible};
+use crate::workspace::{ChosenTools, POLICY, Workspace};
+
+#[derive(clap::Args)]
+pub struct Options {
+    #[command(flatten)]
+    pub tools: Tools,
+    /// Learn the least policy that allows the calls in these traces, or folders of them
+    #[arg(long, value_name = "PATH", num_args = 1.., conflicts_with = "names")]
+    pub traces: Vec<PathBuf>,
+    /// Start from the permission file of Claude Code, Codex or OpenCode
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["names", "traces"])]
+    pub from: Option<PathBuf>,
+    /// The server's name in that file; without it, the servers are listed
+    #[arg(long, value_name = "NAME", requires = "from", conflicts_with_all = ["names", "traces"])]
+    pub server: Option<String>,
+    #[command(flatten)]
+    pub destination: Destination,
+}
+
+impl Options {
+    /// Where the policy is to be, which decides its catalog and its configuration.
+    pub fn policy(&self) -> &Path {
+        self.destination
+            .output
+            .as_deref()
+            .unwrap_or(Path::new(POLICY))
+    }
+}
+
+pub struct FirstPolicy {
+    /// The policy's JSON.
+    pub text: String,
+    pub tools: usize,
+    pub notes: Vec<String>,
+}
+
+pub fn from_tools(chosen: &ChosenTools) -> Result<FirstPolicy> {
+    let policy = starter::run(chosen)?;
+    Ok(FirstPolicy {
+        text: policy.text,
+        tools: chosen.names.len(),
+        notes: question_notes(policy.open_questions),
+    })
+}
+
+pub fn from_traces(options: &Options, config: Option<&Path>) -> Result<FirstPolicy> {
+    let policy = learn::run(&learn::Options {
+        traces: &options.traces,
+        catalog: options.tools.catalog.as_deref(),
+        config,
+        policy: options.policy(),
+    })?;
+    let mut notes = policy.notes;
+    for tool in &policy.tools {
+        notes.push(format!(
+            "{}, from {}:",
+            quote(&tool.name),
+            count(tool.calls, "call")
+        ));
+        notes.extend(tool.notes.iter().map(|note| format!("  {}", visible(note))));
+    }
+    notes.extend(question_notes(policy.open_questions));
+    Ok(FirstPolicy {
+        text: policy.text,
+        tools: policy.tools.len(),
+        notes,
+    })
+}
+
+pub fn from_client(
+    file: &Path,
+    server: &str,
+    options: &Options,
+    config: Option<&Path>,
+) -> Result<FirstPolicy> {
+    let catalog = options.tools.catalog.as_deref();
+    let setting = Workspace::open(config)?.setting(options.policy(), catalog)?;
+    let Imported { text, tools, notes } = clients::import(file, server, setting.classifier())?;
+    Ok(FirstPolicy { text, tools, notes })
+}
+
+fn question_notes(questions: Vec<OpenQuestion>) -> Vec<String> {
+    let mut notes = Vec::new();
+    if !questions.is_empty() {
+        notes.push("These tools still need a decision:".to_owned());
+    }
+    for OpenQuestion { tools, question } in questions {
+        let names: Vec<String> = tools.iter().map(|name| quote(name)).collect();
+        notes.push(format!("  {}: {question}.", names.join(", ")));
+    }
+    notes
+}
