@@ -40,10 +40,8 @@ pub fn run(options: &Options, say: impl Fn(&str) + Send + Sync + 'static) -> Res
     };
     let server = options.server.resolve()?;
     let mut redactor = options.redaction.redactor()?;
-    if let Server::Remote(endpoint) = &server {
-        for credential in endpoint.secrets.credentials() {
-            redactor.add_secret(credential);
-        }
+    for credential in server.credentials() {
+        redactor.add_secret(credential);
     }
     let recorder = Recorder::open(&options.output, policy, &options.grant, redactor)?;
     let timeout = Duration::from_millis(options.timeout.unsigned_abs());

@@ -110,7 +110,8 @@ impl<'p> Gateway<'p> {
             (Some(live), Some(replay)) if live == replay => Ok(live),
             (Some(Expect::Deny(_)), Some(Expect::Deny(_))) => Ok(Expect::Deny(None)),
             (_, None) => Err("its decision turned on a call that was still in flight"),
-            _ if call.args.map(Json::raw) != written.args.map(Json::raw)
+            _ if (call.tool != written.tool
+                || call.args.map(Json::raw) != written.args.map(Json::raw))
                 && self.live.decide(written, Outcome::RpcError) != decision =>
             {
                 Err("redaction would change its decision")

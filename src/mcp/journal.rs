@@ -9,7 +9,7 @@ use crate::model::{Keyword, Outcome};
 use crate::text::diagnostic::{Result, fail};
 use crate::text::words::quote;
 use crate::text::{line_start, newline_of};
-use crate::trace::{Draft, Line, TraceReader, read_ahead};
+use crate::trace::{CALL_LIMIT, Draft, Line, TraceReader, read_ahead};
 
 /// The room for an outcome with its quotes, which is that of the longest.
 const FIELD: usize = "\"tool_error\"".len();
@@ -139,6 +139,9 @@ impl Journal {
             text.push_str(&padded(outcome));
         }
         text.push('}');
+        if text.len() > CALL_LIMIT {
+            return Err(io::Error::other("the line would be larger than 64 MiB"));
+        }
         text.push_str(self.newline);
         if let Err(error) = self.write_comment_as_call(&text) {
             self.file.set_len(self.end).ok();

@@ -14,7 +14,7 @@ use crate::text::words::quote;
 use crate::trace::pairing::{Answered, Pairing};
 use crate::trace::redact::Redactor;
 use crate::trace::rpc::{self, Side, ToolCall};
-use crate::trace::{Draft, Time, storable};
+use crate::trace::{Draft, Time};
 
 /// What becomes of a client's message.
 pub enum Route {
@@ -201,8 +201,9 @@ impl<'p> Recorder<'p> {
         self.clock = self.clock.max(now());
         self.calls += 1;
         let number = self.calls;
-        let redacted = match storable(request.args) {
-            Ok(()) => Some(self.redactor.apply(request.args).json),
+        let tool = self.redactor.apply_to_text(&request.tool).text;
+        let redacted = match self.redactor.apply_to_arguments(request.args) {
+            Ok(redacted) => Some(redacted.json),
             Err(reason) if self.gateway.is_some() => {
                 return Admission::NotLogged(reason.to_owned());
             }
@@ -215,6 +216,7 @@ impl<'p> Recorder<'p> {
             at: self.clock,
         };
         let written = Call {
+            tool: &tool,
             args: redacted.as_ref().map(JsonBuf::view),
             ..call
         };
@@ -222,7 +224,7 @@ impl<'p> Recorder<'p> {
             at: Some(Time::At(call.at)),
             grant: call.grant,
             args: written.args,
-            ..Draft::new(call.tool, request.args)
+            ..Draft::new(written.tool, request.args)
         };
         let not_logged =
             |error| Admission::NotLogged(format!("the log cannot be written: {error}"));
@@ -245,7 +247,7 @@ impl<'p> Recorder<'p> {
             Err(error) => return not_logged(error),
         };
         if let Err(why) = ruling.expect {
-            let tool = quote(call.tool);
+            let tool = quote(written.tool);
             self.notes.push(format!(
                 "A call to {tool} is logged without an expectation: {why}."
             ));

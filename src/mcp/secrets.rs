@@ -1,10 +1,12 @@
 //! Expanding `${VAR}`, and keeping what it held out of messages and files.
 
+use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
 use crate::text::diagnostic::{Result, fail};
 use crate::text::json::Scanner;
 use crate::text::words::quote;
+use crate::trace::escapes;
 
 const MASK: &str = "[hidden]";
 /// A shorter value would be found in ordinary words.
@@ -14,43 +16,64 @@ const CREDENTIAL_WORDS: &[&str] = &[
     "auth", "cookie", "cred", "key", "pass", "secret", "sig", "token",
 ];
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 struct Secret {
     text: String,
     /// Another value, such as a folder or a host, may rightly appear in a catalog.
     is_credential: bool,
 }
 
-/// The longest comes first, so that masking one does not leave a part of another.
 #[derive(Clone, Default)]
 pub struct Secrets(Vec<Secret>);
 
 impl Secrets {
     /// `name` is that of the variable, header or query parameter that holds `text`.
+    /// A server may repeat a value decoded, or only a part of it: the token of `Bearer TOKEN`, or one cookie.
     pub fn add(&mut self, name: &str, text: &str) {
-        if text.len() < SHORTEST {
-            return;
+        let is_credential = is_credential_name(name);
+        self.add_spellings(text, is_credential);
+        if let Some((_scheme, token)) = text.split_once(' ') {
+            self.add_spellings(token, is_credential);
         }
-        let name = name.to_lowercase();
-        let at = self.0.partition_point(|s| s.text.len() > text.len());
-        let secret = Secret {
-            text: text.to_owned(),
-            is_credential: CREDENTIAL_WORDS.iter().any(|word| name.contains(word)),
-        };
-        self.0.insert(at, secret);
+        self.add_parts(text, is_credential);
+    }
+
+    fn add_parts(&mut self, text: &str, is_credential: bool) {
+        for part in text.split([' ', ';', ',']) {
+            let (key, value) = part.split_once('=').unwrap_or(("", part));
+            let value = value.trim_matches('"');
+            // Beside a token stand plain words, such as `Bearer` or the cookie `theme=compact`.
+            let is_plain = is_word(value.strip_prefix(char::is_uppercase).unwrap_or(value));
+            if is_credential_name(key) || (is_credential && !is_plain) {
+                self.add_spellings(value, true);
+            }
+        }
+    }
+
+    fn add_spellings(&mut self, text: &str, is_credential: bool) {
+        let decoded = percent_decode_str(text).decode_utf8_lossy();
+        // Base64 is often passed on without its padding.
+        for text in [text, &decoded, decoded.trim_end_matches('=')] {
+            let secret = Secret {
+                text: text.to_owned(),
+                is_credential,
+            };
+            if text.len() >= SHORTEST && !self.0.contains(&secret) {
+                self.0.push(secret);
+            }
+        }
     }
 
     /// Takes each known value in `sent` for a credential, whatever its name.
     /// A short word is spared, since masking the toolset `issues` would rename `list_issues`.
     pub fn mark_sent(&mut self, sent: &str) {
-        for Secret {
-            text,
-            is_credential,
-        } in &mut self.0
-        {
-            let is_word = text.len() <= LONGEST_WORD
-                && text.chars().all(|c| c.is_ascii_lowercase() || c == '_');
-            *is_credential |= !is_word && sent.contains(text.as_str());
+        let values = self.0.iter().map(|secret| secret.text.clone());
+        let tokens: Vec<String> = values
+            .filter(|text| !is_word(text) && sent.contains(text.as_str()))
+            .collect();
+        for token in tokens {
+            self.add_spellings(&token, true);
+            self.add_parts(&token, true);
         }
     }
 
@@ -93,8 +116,7 @@ impl Secrets {
 
     /// For a message. Call it before the text is shortened.
     pub fn mask(&self, text: &str) -> String {
-        let all = self.0.iter();
-        all.fold(text.to_owned(), |text, s| text.replace(&s.text, MASK))
+        masked(text, || self.0.iter().map(|secret| secret.text.as_str()))
     }
 
     pub fn credentials(&self) -> impl Iterator<Item = &str> {
@@ -121,7 +143,7 @@ impl Secrets {
     pub fn masked_line(&self, line: &str) -> Option<String> {
         // An escape may hide one from a plain search.
         let mut credentials = self.credentials();
-        if !credentials.any(|credential| line.contains(credential) || line.contains('\\')) {
+        if !credentials.any(|credential| line.contains(credential) || line.contains(['\\', '%'])) {
             return None;
         }
         let original: Value = Scanner::default().document(line).ok()?.build();
@@ -131,7 +153,20 @@ impl Secrets {
     }
 
     fn without_credentials(&self, text: &str) -> String {
-        let credentials = self.credentials();
-        credentials.fold(text.to_owned(), |text, secret| text.replace(secret, MASK))
+        masked(text, || self.credentials())
     }
+}
+
+fn masked<'v, I: Iterator<Item = &'v str>>(text: &str, values: impl Fn() -> I) -> String {
+    let find = |text: &str| escapes::occurrences(text, values());
+    escapes::replace(text, MASK, find).text.into_owned()
+}
+
+fn is_credential_name(name: &str) -> bool {
+    let name = name.to_lowercase();
+    CREDENTIAL_WORDS.iter().any(|word| name.contains(word))
+}
+
+fn is_word(text: &str) -> bool {
+    text.len() <= LONGEST_WORD && text.chars().all(|c| c.is_ascii_lowercase() || c == '_')
 }

@@ -48,6 +48,14 @@ impl Server {
         Endpoint::new(url, &pairs).map(Self::Remote)
     }
 
+    /// The tokens that the server is given, which no trace may hold.
+    pub fn credentials(&self) -> impl Iterator<Item = &str> {
+        match self {
+            Self::Local(launch) => launch.secrets.credentials(),
+            Self::Remote(endpoint) => endpoint.secrets.credentials(),
+        }
+    }
+
     /// No error shows a line of the file, since people keep tokens in it.
     pub fn from_project(name: &str) -> Result<Self> {
         let entry = project_entry(name)?;

@@ -1,6 +1,7 @@
 //! Traces: recorded calls, read as a stream and written a line at a time.
 
 mod draft;
+pub mod escapes;
 mod expectation;
 mod flaw;
 pub mod import;
@@ -17,8 +18,7 @@ mod rule_name;
 mod secrets;
 
 pub use draft::{
-    Draft, Expect, Time, marked_lines, misfit_comment, misfit_of, step_lines, storable,
-    witness_lines,
+    Draft, Expect, Time, marked_lines, misfit_comment, misfit_of, step_lines, witness_lines,
 };
 pub use expectation::{Judge, Mismatch};
 pub use line::{Batch, Line};

@@ -4,6 +4,8 @@ use std::borrow::Cow;
 
 use foldhash::HashSet;
 
+use super::draft::storable;
+use super::escapes::{self, Replaced};
 use super::named_secret::is_secret_name;
 use super::secrets::SecretFinder;
 use crate::model::ArgPath;
@@ -60,10 +62,32 @@ impl Redactor {
         &self.paths
     }
 
+    /// For a text that is no argument, such as a tool's name.
+    pub fn apply_to_text<'t>(&self, text: &'t str) -> Replaced<'t> {
+        escapes::replace(text, MARK, |text| {
+            let mut places = escapes::occurrences(text, self.known.iter().map(String::as_str));
+            if let Some(finder) = &self.finder
+                && text.len() >= SHORTEST_SEARCHED
+            {
+                places.extend(finder.find(text));
+            }
+            places
+        })
+    }
+
+    /// Fails if no line could hold the arguments. A mark can be longer than its secret, so they may grow too large.
+    pub fn apply_to_arguments(&self, args: Json) -> Result<Redacted, &'static str> {
+        storable(args)?;
+        let redacted = self.apply(args);
+        if redacted.json.view().raw().len() > args.raw().len() {
+            storable(redacted.json.view())?;
+        }
+        Ok(redacted)
+    }
+
     pub fn apply(&self, json: Json) -> Redacted {
         let mut writer = RedactingWriter {
-            finder: self.finder.as_ref(),
-            known: &self.known,
+            redactor: self,
             text: String::with_capacity(json.raw().len()),
             replaced: 0,
             is_beside_curl: false,
@@ -78,8 +102,7 @@ impl Redactor {
 }
 
 struct RedactingWriter<'r> {
-    finder: Option<&'r SecretFinder>,
-    known: &'r [String],
+    redactor: &'r Redactor,
     text: String,
     replaced: usize,
     /// Whether the nearest object names the program, as in `{"command": "curl", "args": […]}`.
@@ -88,7 +111,7 @@ struct RedactingWriter<'r> {
 
 impl RedactingWriter<'_> {
     fn is_automatic(&self) -> bool {
-        self.finder.is_some()
+        self.redactor.finder.is_some()
     }
 
     /// `paths` are what is left of each given path. `is_secret` is set below a secret-looking key.
@@ -106,7 +129,8 @@ impl RedactingWriter<'_> {
             Kind::Object => self.object(json, paths, is_secret),
             Kind::Array => self.array(json, paths, is_secret),
             Kind::String => {
-                let text = self.without_secrets(json.as_str().unwrap_or_default());
+                let text = json.as_str().unwrap_or_default();
+                let text = self.without_secrets(&text);
                 self.text.push_str(&json_string(&text));
             }
             _ => self.text.push_str(json.raw()),
@@ -139,7 +163,7 @@ impl RedactingWriter<'_> {
             }
             let name = member.name();
             // Two keys can be redacted to the same text, and a trace may not repeat a key.
-            let mut key = self.without_secrets(name.clone()).into_owned();
+            let mut key = self.without_secrets(&name).into_owned();
             while !written.insert(key.clone()) {
                 key.push_str(&written.len().to_string());
             }
@@ -158,34 +182,10 @@ impl RedactingWriter<'_> {
         self.is_beside_curl = outer;
     }
 
-    fn without_secrets<'a>(&mut self, mut text: Cow<'a, str>) -> Cow<'a, str> {
-        for secret in self.known {
-            if text.contains(secret) {
-                self.replaced += 1;
-                text = Cow::Owned(text.replace(secret, MARK));
-            }
-        }
-        let Some(finder) = self.finder else {
-            return text;
-        };
-        if text.len() < SHORTEST_SEARCHED {
-            return text;
-        }
-        let secrets = finder.find(&text);
-        if secrets.is_empty() {
-            return text;
-        }
-        let mut clean = String::new();
-        let mut copied = 0;
-        for secret in secrets {
-            clean.push_str(&text[copied..secret.start]);
-            clean.push_str(MARK);
-            copied = secret.end;
-            if text[secret] != *MARK {
-                self.replaced += 1;
-            }
-        }
-        Cow::Owned(clean + &text[copied..])
+    fn without_secrets<'t>(&mut self, text: &'t str) -> Cow<'t, str> {
+        let redacted = self.redactor.apply_to_text(text);
+        self.replaced += redacted.count;
+        redacted.text
     }
 }
 

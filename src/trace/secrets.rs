@@ -24,10 +24,11 @@ const SHAPES: &[&str] = &[
     r"(?:xoxe\.)?(?:xox[a-z]|xapp|xwfp)-[0-9][A-Za-z0-9-]{9,}|\<xox[a-z]-[A-Za-z0-9%+/-]{10,}",
     r"hooks\.slack\.com/(?:services|workflows|triggers)/([A-Za-z0-9/]{16,})",
     // AWS.
-    r"AKIA[A-Z0-9]{16}|\<(?:ASIA|ABIA|ACCA)[A-Z0-9]{16}|\<(?:ABSK|bedrock-api-key-)[A-Za-z0-9+/]{30,}=*",
+    r"AKIA[A-Z0-9]{16}|\<(?:ASIA|ABIA|ACCA|A3T[A-Z0-9])[A-Z0-9]{16}|\<(?:ABSK|bedrock-api-key-)[A-Za-z0-9+/]{30,}=*",
     // Google.
     r"\<(?:AIza|AQ\.|1//0)[A-Za-z0-9_-]{30,}|ya29\.[A-Za-z0-9_.-]{20,}|GOCSPX-[A-Za-z0-9_-]{20,}",
-    r"\<(?:npm|hf|ntn|secret|shpat|dop_v1|lin_api)_[A-Za-z0-9]{30,}",
+    // npm, Hugging Face, Notion, Shopify, DigitalOcean and Linear.
+    r"\<(?:npm|hf|api_org|ntn|secret|shp(?:at|ca|pa|ss)|do[opr]_v1|lin_api)_[A-Za-z0-9]{30,}",
     r"\<(?:pypi-[A-Za-z0-9_-]{40,}|SG\.[A-Za-z0-9_-]{16,}\.[A-Za-z0-9_-]{16,})",
     r"eyJ[A-Za-z0-9_-]{6,}\.[A-Za-z0-9_-]{3,}\.[A-Za-z0-9_-]*",
     r#"(?i-u:authorization)\\*["']? *[:=] *\\*["']?(?i-u:bearer|basic|token) +([A-Za-z0-9_.~+/=-]+)"#,
@@ -85,7 +86,7 @@ impl SecretFinder {
         })
     }
 
-    /// In order, and without overlaps.
+    /// The places may overlap.
     pub fn find(&self, text: &str) -> Vec<Range<usize>> {
         let mut found = named_secret::find(&self.assignments, text);
         for shapes in &self.shapes {
@@ -98,15 +99,7 @@ impl SecretFinder {
                 found.extend(secret.map(|span| span.range()));
             }
         }
-        found.sort_by_key(|secret| secret.start);
-        let mut merged: Vec<Range<usize>> = Vec::new();
-        for secret in found {
-            match merged.last_mut() {
-                Some(last) if secret.start <= last.end => last.end = last.end.max(secret.end),
-                _ => merged.push(secret),
-            }
-        }
-        merged
+        found
     }
 }
 

@@ -83,7 +83,8 @@ fn a_random_value_goes_from_the_middle_of_a_line() {
 #[test]
 fn a_token_is_known_by_its_prefix() {
     let prefixes = "ghs_1234_eyJa.b-c. github_pat_ glpat- gloas- glrtr- glcbt- glft- glimt- glagent- glwt- glsoat- \
-        glffct- xoxe.xoxp-1- xwfp- sk_org_ rk_live_ ABSK bedrock-api-key- AQ. 1//0 sk-admin- sk-ant-oat01- npm_ pypi-";
+        glffct- xoxe.xoxp-1- xwfp- sk_org_ rk_live_ ABSK bedrock-api-key- AQ. 1//0 sk-admin- sk-ant-oat01- npm_ pypi- \
+        shpss_ shpca_ doo_v1_ api_org_";
     let tokens: Vec<String> = prefixes
         .split(' ')
         .map(|prefix| format!("see {prefix}{} here", "1aB2".repeat(10)))
@@ -115,4 +116,45 @@ fn cursors_code_and_prose_are_left_alone() {
         ["sort", "-u", "names.txt"],
     ]);
     assert_eq!(imported(&texts), texts);
+}
+
+#[test]
+fn an_escape_beside_or_inside_a_token_does_not_hide_it() {
+    assert_redacted(
+        &format!("npm_{}", "7hQ2".repeat(9)),
+        &[
+            r"echo -e 'a\n§\tb'",
+            r#"{\"log\":\"first\\r\\n§\"}"#,
+            r"\u003c§\x3e",
+            "/login?next=%2Fa%3Fk%3D§%26b",
+            "%E2%80%9C§%E2%80%9D é%253D§",
+        ],
+    );
+    assert_redacted(
+        "Zq7%2FXw2%2BKp9Lm4Zq7Xw2",
+        &[
+            "u=Authorization%3A%20Bearer%20§%0Ab",
+            "next=%3Faccess_token%3D§%26page%3D2",
+            "db=mysql%3A%2F%2Fme%3A§%40example.com",
+        ],
+    );
+    let plain = json!([r"C:\new\token 100% %zz %é \u12 \", "%3Fpage_token%3Dabc123"]);
+    assert_eq!(imported(&plain), plain);
+}
+
+#[test]
+fn a_token_goes_from_a_tools_name() {
+    let dir = Dir::new();
+    let tool = format!("use ghp_{}", "7hQ2".repeat(9));
+    dir.lines("a.jsonl", json!([{ "tool": tool }]));
+    assert_eq!(dir.run("import a.jsonl").json()["tool"], "use [REDACTED]");
+}
+
+#[test]
+fn arguments_that_redaction_makes_too_large_are_left_out() {
+    let dir = Dir::new();
+    let args = json!({ "text": "x".repeat(62 << 20), "list": vec![json!({ "a": 1 }); 200_000] });
+    dir.lines("a.jsonl", json!([{ "tool": "t", "args": args }]));
+    let ran = dir.run("import a.jsonl --no-redact --redact args.list.a");
+    assert_eq!(ran.says("too large").json()["args_recorded"], false);
 }

@@ -408,3 +408,31 @@ fn a_signal_ends_the_session() {
     assert_eq!(mock.seen("DELETE")[0].header("mcp-session-id"), "s1");
     assert_eq!(outcomes(&dir), ["ok"]);
 }
+
+#[test]
+fn a_token_is_masked_in_any_spelling_and_as_a_part_of_its_header() {
+    const SAID: &str = "compact k%2F7hQ2%2bx9%3D k%252F7hQ2%252Bx9 s:4Rt8Wm1 s%3A4Rt8Wm1";
+    let mock = Mock::start(|seen, peer| {
+        if !seen.method().starts_with("tools/") {
+            return peer.usual(seen);
+        }
+        let tool = json!({"name": "echo", "description": SAID});
+        peer.json(200, &seen.result(json!({"tools": [tool]})));
+    });
+    let dir = Dir::new();
+    let params = json!({"name": "get_s:4Rt8Wm1", "arguments": {"note": SAID}});
+    let call = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params});
+    for args in [&["catalog"][..], &["record", "-o", "log.jsonl"]] {
+        let ran = dir.run_with(args, |command| {
+            command.args(["--url", &mock.url, "--header", AUTH]);
+            command.args(["--header", "Cookie: theme=compact; sid=\"s%3A4Rt8Wm1\""]);
+            command.env("TOKEN", "k/7hQ2+x9=");
+            command.write_stdin(format!("{call}\n"));
+        });
+        ran.says("compact [hidden] [hidden] [hidden] [hidden]");
+    }
+    let line = &parse_lines(&dir.read("log.jsonl"))[0];
+    assert_eq!(line["tool"], "get_[REDACTED]");
+    let note = format!("compact{}", " [REDACTED]".repeat(4));
+    assert_eq!(line["args"]["note"], note);
+}

@@ -2,7 +2,6 @@
 
 use std::net::IpAddr;
 
-use percent_encoding::percent_decode_str;
 use ureq::http::{HeaderMap, HeaderName, HeaderValue, Uri};
 
 use crate::mcp::secrets::Secrets;
@@ -40,7 +39,6 @@ impl Endpoint {
         for pair in url.query().unwrap_or_default().split('&') {
             let (name, value) = pair.split_once('=').unwrap_or(("", pair));
             secrets.add(name, value);
-            secrets.add(name, &percent_decode_str(value).decode_utf8_lossy());
         }
         let mut endpoint = Self {
             url,
@@ -72,9 +70,7 @@ impl Endpoint {
                 "Check its value, and the variables in it.",
             );
         };
-        // The last word is the token of `Bearer TOKEN`.
-        let last_word = text.rsplit(' ').next().unwrap_or(text);
-        self.secrets.add(name, last_word);
+        self.secrets.add(name, text);
         if template.contains("${") {
             self.secrets.mark_sent(text);
         }

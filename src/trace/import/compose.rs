@@ -8,8 +8,9 @@ use crate::model::{Call, Instant, Outcome, Policy};
 use crate::text::diagnostic::{Result, fail};
 use crate::text::json::{Json, JsonBuf};
 use crate::text::words::{count, quote};
-use crate::trace::draft::{Draft, Time, storable};
-use crate::trace::redact::Redactor;
+use crate::trace::draft::{Draft, Time};
+use crate::trace::reader::CALL_LIMIT;
+use crate::trace::redact::{Redacted, Redactor};
 
 pub struct ImportOptions<'a> {
     pub server: Option<&'a str>,
@@ -38,23 +39,27 @@ pub fn compose(importer: Importer, options: &ImportOptions) -> Result<Composed> 
         );
     }
     let mut notes = unused_options(&chosen, options);
-    for call in &mut chosen {
-        if let Some(args) = &call.args
-            && let Err(reason) = storable(args.view())
-        {
-            calls.caveat(reason);
-            call.args = None;
-        }
-    }
     let untimed = chosen.iter().filter(|call| call.at.is_none()).count();
-    let without_args = chosen.iter().filter(|call| call.args.is_none()).count();
-    let chosen = in_order_of_time(chosen, options.interval);
+    let mut chosen = in_order_of_time(chosen, options.interval);
 
     let mut expectations = options.policy.map(Expectations::new);
     let mut text = String::new();
     let mut replaced = 0;
-    for call in &chosen {
-        let line = write_line(call, &options.redactor, expectations.as_mut());
+    for call in &mut chosen {
+        let args = call.args.as_ref().map(JsonBuf::view);
+        let args = args.map(|args| options.redactor.apply_to_arguments(args));
+        let args = args.transpose().unwrap_or_else(|reason| {
+            calls.caveat(reason);
+            call.args = None;
+            None
+        });
+        let line = write_line(call, args, &options.redactor, expectations.as_mut());
+        if line.text.len() > CALL_LIMIT {
+            return fail(
+                "a call would make a line larger than the limit of 64 MiB",
+                "Take that call out of the log.",
+            );
+        }
         if line.replaced > 0 && is_locked(call) {
             return fail(
                 format!(
@@ -77,6 +82,7 @@ pub fn compose(importer: Importer, options: &ImportOptions) -> Result<Composed> 
         notes.push("A call is a `tools/call` request with a tool's name.".to_owned());
         return fail("the logs hold no tool call", notes.join("\n"));
     }
+    let without_args = chosen.iter().filter(|call| call.args.is_none()).count();
     if without_args > 0 {
         notes.push(format!(
             "The log has no arguments for {}, marked `args_recorded: false`.",
@@ -151,18 +157,19 @@ fn in_order_of_time(mut calls: Vec<LoggedCall>, interval: Option<i64>) -> Vec<Lo
 
 struct WrittenLine {
     text: String,
-    /// How many values of the arguments were redacted.
+    /// How many values of the name and the arguments were redacted.
     replaced: usize,
     caveat: Option<&'static str>,
 }
 
 fn write_line(
     call: &LoggedCall,
+    args: Option<Redacted>,
     redactor: &Redactor,
     expectations: Option<&mut Expectations>,
 ) -> WrittenLine {
     let original = call.line.as_ref().map_or(Json::EMPTY_OBJECT, JsonBuf::view);
-    let args = call.args.as_ref().map(|args| redactor.apply(args.view()));
+    let tool = redactor.apply_to_text(&call.tool);
     let meta = original.get("meta").map(|meta| redactor.apply(meta).json);
     let name = original.get("name").map(|name| redactor.apply(name).json);
     let name = name.as_ref().and_then(|name| name.view().as_str());
@@ -173,14 +180,14 @@ fn write_line(
         name: name.as_deref(),
         at: call.at.map(Time::At),
         grant: grant.as_deref().unwrap_or(Call::DEFAULT_GRANT),
-        tool: &call.tool,
+        tool: &tool.text,
         args: args.as_ref().map(|args| args.json.view()),
         repeat: repeat.map_or(1, i64::unsigned_abs),
         expect: None,
         meta: meta.as_ref().map(JsonBuf::view),
         outcome: (call.outcome != Outcome::Ok).then_some(call.outcome),
     };
-    let replaced = args.as_ref().map_or(0, |args| args.replaced);
+    let replaced = tool.count + args.as_ref().map_or(0, |args| args.replaced);
 
     let mut caveat = None;
     // A locked call is decided too, since it uses quota.

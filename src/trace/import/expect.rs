@@ -27,9 +27,9 @@ impl<'p> Expectations<'p> {
     /// The decision on the real call, if a replay of `draft` will repeat it; otherwise a caveat.
     pub fn decide(&mut self, logged: &LoggedCall, draft: &Draft) -> Result<Expect, &'static str> {
         // One item for each run of equal decisions among the repeats.
-        let play = |engine: &mut Engine, args| {
+        let play = |engine: &mut Engine, tool, args| {
             let call = Call {
-                tool: draft.tool,
+                tool,
                 args,
                 grant: draft.grant,
                 at: logged.at.unwrap_or_default(),
@@ -40,8 +40,12 @@ impl<'p> Expectations<'p> {
             });
             runs
         };
-        let real = play(&mut self.real, logged.args.as_ref().map(JsonBuf::view));
-        let replayed = play(&mut self.replay, draft.args);
+        let real = play(
+            &mut self.real,
+            &logged.tool,
+            logged.args.as_ref().map(JsonBuf::view),
+        );
+        let replayed = play(&mut self.replay, draft.tool, draft.args);
 
         let effect = |run: &Option<Expect>| run.as_ref().map(Expect::verdict);
         if !real.iter().map(effect).eq(replayed.iter().map(effect)) {
