@@ -34,14 +34,14 @@ impl Seen {
 pub struct Peer(TcpStream);
 
 impl Peer {
-    pub fn write(&self, text: &str) {
-        (&self.0).write_all(text.as_bytes()).ok();
+    pub fn write(&self, bytes: impl AsRef<[u8]>) {
+        (&self.0).write_all(bytes.as_ref()).ok();
     }
 
     /// Each of `headers` ends in CRLF.
     pub fn reply(&self, status: u16, headers: &str, body: &str) {
         let length = body.len();
-        self.write(&format!(
+        self.write(format!(
             "HTTP/1.1 {status} X\r\n{headers}Content-Length: {length}\r\n\r\n{body}"
         ));
     }
@@ -57,7 +57,7 @@ impl Peer {
 
     pub fn event(&self, message: &Value) {
         let data = format!("{message:#}").replace('\n', "\r\ndata: ");
-        self.write(&format!("data: {data}\r\n\r\n"));
+        self.write(format!("data: {data}\r\n\r\n"));
     }
 
     pub fn wait_for_close(&self) {

@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout, Stdio};
 use std::sync::Barrier;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use crate::mock_http::{Mock, Peer, Seen};
 use crate::support::*;
@@ -198,12 +198,14 @@ fn a_redirect_is_followed_only_within_the_origin() {
     catalog(&away.url).exits(2).says("redirect");
     assert!(other.all().is_empty());
 
-    let moved = Mock::start(|seen, peer| match &*seen.path {
-        "/mcp" => peer.reply(307, "Location: /mcp/\r\n", ""),
-        _ => peer.usual(seen),
-    });
-    catalog(&moved.url).exits(0);
-    assert_eq!(moved.seen("tools/list").len(), 1);
+    for location in ["/mcp/", "mcp/", "./x/../mcp/#top"] {
+        let moved = Mock::start(move |seen, peer| match &*seen.path {
+            "/mcp/" => peer.usual(seen),
+            _ => peer.reply(307, &format!("Location: {location}\r\n"), ""),
+        });
+        catalog(&moved.url).exits(0);
+        assert_eq!(moved.seen("tools/list").len(), 1);
+    }
 }
 
 #[test]
@@ -297,13 +299,21 @@ fn calls_and_the_servers_requests_pass_while_a_stream_is_open() {
 
 #[test]
 fn a_cut_stream_is_resumed_without_sending_the_call_again() {
-    let mock = Mock::start(|seen, peer| {
+    let polls = AtomicUsize::new(0);
+    let mock = Mock::start(move |seen, peer| {
         if seen.method() == "tools/call" {
             peer.start_stream();
             peer.write("id: e1\nretry: 1\ndata:\n\nid: e2\ndata: {\"res");
         } else if seen.header("last-event-id") == "e1" {
-            peer.start_stream();
-            peer.event(&json!({"id": 1, "result": {"content": []}}));
+            match polls.fetch_add(1, Ordering::Relaxed) {
+                0 => peer.reply(503, "", ""),
+                1 => {}
+                2..8 => peer.start_stream(),
+                _ => {
+                    peer.start_stream();
+                    peer.event(&json!({"id": 1, "result": {"content": []}}));
+                }
+            }
         } else {
             peer.usual(seen);
         }
@@ -378,20 +388,27 @@ fn an_echoed_header_is_masked_whatever_it_is_called() {
 }
 
 #[test]
-fn keep_alive_comments_do_not_put_off_the_timeout() {
-    let mock = Mock::start(|seen, peer| {
-        peer.start_stream();
-        for _ in 0..3000 {
-            peer.write(": still here\n\n");
-            std::thread::sleep(std::time::Duration::from_millis(10));
-        }
-        peer.event(&seen.result(json!({"content": []})));
-    });
-    let dir = Dir::new();
-    let mut client = Client::start(&dir, &mock, &["--timeout", "200ms"]);
-    let answer = client.call(1, json!({})).next();
-    assert!(answer.to_string().contains("timed out"), "{answer}");
-    assert_eq!(client.finish(), 2);
+fn only_a_message_puts_off_the_timeout() {
+    const STREAM: &str = "HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\n\r\n";
+    for (start, filler, times) in [
+        (STREAM, ": still here\n\n", 3000),
+        (STREAM, "id: 1\nretry: 0\n\n", 1),
+        ("HTTP/1.1 200 OK\r\n\r\n", " ", 3000),
+        ("HTTP/1.1 200 OK\r\nX-Wait:", " ", 3000),
+    ] {
+        let mock = Mock::start(move |_, peer| {
+            peer.write(start);
+            for _ in 0..times {
+                peer.write(filler);
+                std::thread::sleep(std::time::Duration::from_millis(10));
+            }
+        });
+        let dir = Dir::new();
+        let mut client = Client::start(&dir, &mock, &["--timeout", "200ms"]);
+        let answer = client.call(1, json!({})).next();
+        assert!(answer.to_string().contains("timed out"), "{answer}");
+        assert_eq!(client.finish(), 2);
+    }
 }
 
 #[cfg(unix)]
@@ -435,4 +452,56 @@ fn a_token_is_masked_in_any_spelling_and_as_a_part_of_its_header() {
     assert_eq!(line["tool"], "get_[REDACTED]");
     let note = format!("compact{}", " [REDACTED]".repeat(4));
     assert_eq!(line["args"]["note"], note);
+}
+
+#[test]
+fn an_answer_is_unpacked_and_a_cookie_sent_back() {
+    let mock = Mock::start(|seen, peer| match seen.method() {
+        "initialize" => {
+            let result = seen.result(json!({})).to_string();
+            peer.reply(200, "Set-Cookie: shard=7; HttpOnly\r\n", &result);
+        }
+        "tools/list" => {
+            peer.write("HTTP/1.1 200 OK\r\nContent-Encoding: gzip\r\n\r\n");
+            peer.write(include_bytes!("../data/tools-list.json.gz"));
+        }
+        _ => peer.usual(seen),
+    });
+    catalog(&mock.url).exits(0).says("packed");
+    assert_eq!(mock.seen("tools/list")[0].header("cookie"), "shard=7");
+}
+
+#[test]
+fn a_handshake_that_is_refused_in_plain_http_is_left_out() {
+    let mock = Mock::start(|seen, peer| match seen.method() {
+        "initialize" => peer.reply(400, "", "Bad Request"),
+        _ => stateless(seen, peer),
+    });
+    catalog(&mock.url).exits(0).says("é");
+}
+
+/// `127.1` is loopback to the system, but a name like any other to the choice of a proxy.
+#[cfg(unix)]
+#[test]
+fn a_proxy_is_chosen_by_the_scheme_and_never_passed_by() {
+    let server = usual();
+    let proxy = Mock::start(|_, peer| peer.reply(403, "", ""));
+    let http = proxy.url.trim_end_matches("/mcp");
+    let socks = &http.replace("http", "socks5h");
+    let url = server.url.replace("127.0.0.1", "127.1");
+    let with = |variables: &[(&str, &str)]| {
+        Dir::new().run_with(&["catalog", "--url", &url], |command| {
+            command.env_clear().envs(variables.iter().copied());
+        })
+    };
+    with(&[("HTTP_PROXY", http), ("ALL_PROXY", "?")]).says("the proxy refused");
+    with(&[("http_proxy", ""), ("all_proxy", http)]).says("the proxy refused");
+    with(&[("ALL_PROXY", socks)]).says("cannot be reached");
+    for malformed in ["ftp://127.0.0.1", "http://127.0.0.1:port", "a b"] {
+        with(&[("HTTP_PROXY", malformed)]).says("`HTTP_PROXY` is not");
+    }
+    assert!(server.all().is_empty());
+    with(&[("HTTPS_PROXY", http)]).exits(0);
+    with(&[("HTTP_PROXY", http), ("NO_PROXY", "a.test , 127.1")]).exits(0);
+    assert_eq!(proxy.seen("CONNECT").len(), 2);
 }

@@ -5,6 +5,7 @@ use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::time::Duration;
 
 use serde_json::{Value, json};
+use ureq::http::StatusCode;
 
 use super::endpoint::Endpoint;
 use super::failure::Failure;
@@ -53,13 +54,17 @@ impl Inbox for Queue {
         }
     }
 
-    fn failure(&self, _: &Outgoing, unanswered: &[Request], failure: Failure) {
+    fn failure(&self, message: &Outgoing, unanswered: &[Request], failure: Failure) {
         // If a notification was lost, the next request shows whether that matters.
         let Some(request) = unanswered.first() else {
             return;
         };
         let id: Value = request.id.parse().unwrap_or_default();
-        let received = match failure.rpc_error {
+        // What stands before a server without a handshake may refuse `initialize` in plain HTTP.
+        let is_refused =
+            message.method == "initialize" && failure.status == Some(StatusCode::BAD_REQUEST);
+        let refusal = is_refused.then(|| Box::new(json!({ "message": "HTTP 400" })));
+        let received = match failure.rpc_error.or(refusal) {
             Some(error) => Ok(json!({ "jsonrpc": "2.0", "id": id, "error": error })),
             None => Err(failure.explanation),
         };

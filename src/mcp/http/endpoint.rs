@@ -1,9 +1,10 @@
 //! A remote server's URL and headers. Any part but the host may hold a token, so no error quotes them.
 
-use std::net::IpAddr;
-
+use ureq::Proxy;
 use ureq::http::{HeaderMap, HeaderName, HeaderValue, Uri};
+use url::Url;
 
+use super::proxy;
 use crate::mcp::secrets::Secrets;
 use crate::text::diagnostic::{Result, fail};
 use crate::text::words::quote;
@@ -27,6 +28,7 @@ const RESERVED_HEADERS: &[&str] = &[
 pub struct Endpoint {
     pub(super) url: Uri,
     pub(super) headers: HeaderMap,
+    pub(super) proxy: Option<Proxy>,
     pub secrets: Secrets,
 }
 
@@ -41,6 +43,7 @@ impl Endpoint {
             secrets.add(name, value);
         }
         let mut endpoint = Self {
+            proxy: proxy::for_url(&url)?,
             url,
             headers: HeaderMap::new(),
             secrets,
@@ -86,36 +89,12 @@ impl Endpoint {
         let authority = self.url.authority().map_or("", |a| a.as_str());
         quote(authority)
     }
-
-    pub(super) fn is_https(&self) -> bool {
-        self.url.scheme_str() == Some("https")
-    }
-
-    pub(super) fn is_loopback(&self) -> bool {
-        let host = self.url.host().unwrap_or_default().to_lowercase();
-        let host = host.trim_matches(['[', ']']).trim_end_matches('.');
-        match host.parse::<IpAddr>() {
-            Ok(address) => address.to_canonical().is_loopback() || address.is_unspecified(),
-            Err(_) => host == "localhost" || host.ends_with(".localhost"),
-        }
-    }
-
-    /// Where a redirect leads, if it keeps the scheme, the host and the port.
-    pub(super) fn within_origin(&self, location: &str) -> Option<Uri> {
-        let (scheme, authority) = (self.url.scheme_str()?, self.url.authority()?);
-        let target: Uri = if location.starts_with('/') && !location.starts_with("//") {
-            format!("{scheme}://{authority}{location}").parse().ok()?
-        } else {
-            location.parse().ok()?
-        };
-        let is_same = target.scheme_str() == Some(scheme) && target.authority() == Some(authority);
-        is_same.then_some(target)
-    }
 }
 
 fn parse_url(text: &str) -> Result<Uri> {
     let help = "Write it like `https://example.com/mcp`.";
-    let Ok(url) = text.parse::<Uri>() else {
+    // `Uri` alone would take a malformed port for the default one.
+    let (Ok(url), Ok(_)) = (text.parse::<Uri>(), Url::parse(text)) else {
         return fail("the URL is malformed", help);
     };
     let (Some("http" | "https"), Some(authority)) = (url.scheme_str(), url.authority()) else {
@@ -126,11 +105,6 @@ fn parse_url(text: &str) -> Result<Uri> {
             "the URL holds a user name or a password",
             "Send them as `--header 'Authorization: Basic ${CREDENTIALS}'`, in Base64.",
         );
-    }
-    // A port that does not parse would silently become the default one.
-    let has_port = authority.as_str() != authority.host();
-    if authority.host().is_empty() || (has_port && authority.port_u16().is_none()) {
-        return fail("the URL's host or port is malformed", help);
     }
     Ok(url)
 }

@@ -16,6 +16,8 @@ pub struct Failure {
     pub explanation: Explanation,
     /// False only if the server surely did not act on the message.
     pub may_have_run: bool,
+    /// The HTTP error, if that is the cause.
+    pub status: Option<StatusCode>,
     /// The JSON-RPC error that came with an HTTP error, to pass on in place of ours.
     pub rpc_error: Option<Box<Value>>,
 }
@@ -25,6 +27,7 @@ impl Failure {
         Self {
             explanation: Explanation::new(cause, help),
             may_have_run: true,
+            status: None,
             rpc_error: None,
         }
     }
@@ -95,7 +98,7 @@ impl Failure {
         } else {
             ""
         };
-        let help = if status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS {
+        let help = if is_transient(status) {
             "Try again later."
         } else {
             CHECK_URL
@@ -104,6 +107,7 @@ impl Failure {
             explanation: Explanation::new(format!("answered with HTTP {status}{page}"), help),
             // A proxy gives 408, 499 or 5xx when it stops waiting for a server that is still at work.
             may_have_run: !status.is_client_error() || matches!(status.as_u16(), 408 | 499),
+            status: Some(status),
             rpc_error: rpc_error.map(Box::new),
         }
     }
@@ -113,6 +117,9 @@ impl Failure {
         match ureq::Error::from(error) {
             ureq::Error::Timeout(_) => Self::timeout(timeout),
             ureq::Error::Io(error) if error.kind() == ErrorKind::FileTooLarge => Self::too_large(),
+            ureq::Error::Decompress(..) => {
+                Self::new("sent an answer that cannot be unpacked", CHECK_URL)
+            }
             _ => Self::cut(),
         }
     }
@@ -122,10 +129,19 @@ impl Failure {
         let reach = |why: String| {
             Self::new(
                 format!("cannot be reached: {why}"),
-                "Check the URL, that the server runs, and any proxy in `HTTPS_PROXY`.",
+                "Check the URL, that the server runs, and any proxy in `HTTPS_PROXY`, `HTTP_PROXY` or `ALL_PROXY`.",
             )
         };
         let mut failure = match (tls_error(&error), &error) {
+            // rustls has this reason only as the text of another crate's error.
+            (Some(rustls::Error::InvalidCertificate(CertificateError::Other(why))), _)
+                if why.to_string().contains("CaUsedAsEndEntity") =>
+            {
+                Self::new(
+                    "has a certificate that is marked as an authority's (`CA:TRUE`), not a server's",
+                    "Make it again with `-addext basicConstraints=critical,CA:FALSE`, and name it in `SSL_CERT_FILE`.",
+                )
+            }
             (Some(rustls::Error::InvalidCertificate(why)), _) => Self::new(
                 format!("has a certificate that is not trusted: {}", in_words(why)),
                 "To trust a private authority, name its PEM file in `SSL_CERT_FILE`.",
@@ -146,6 +162,11 @@ impl Failure {
         failure.may_have_run = was_sent;
         failure
     }
+}
+
+/// Whether the same request may succeed later.
+pub fn is_transient(status: StatusCode) -> bool {
+    status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS
 }
 
 fn tls_error(error: &ureq::Error) -> Option<&rustls::Error> {

@@ -1,125 +1,95 @@
-//! A recorder between a client on stdio and a remote server.
+//! Which proxy the environment names for a URL, by curl's rules. ureq's own choice ignores the scheme,
+//! and goes direct if a variable is malformed.
 
-use std::io;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::net::IpAddr;
 
-use serde_json::json;
+use ureq::Proxy;
+use ureq::http::Uri;
 
-use super::endpoint::Endpoint;
-use super::failure::Failure;
-use super::link::{Inbox, Link};
-use super::outgoing::{Outgoing, Request};
-use crate::mcp::lines::{Chunk, chunks};
-use crate::mcp::recorder::{Recorder, Route};
-use crate::mcp::reply::{self, INTERNAL_ERROR};
-use crate::mcp::shared::{SharedRecorder, send_to_client};
-use crate::text::diagnostic::{Explanation, Result};
+use crate::text::diagnostic::{Result, fail};
 
-struct Relay<F> {
-    shared: SharedRecorder<F>,
-    endpoint: Endpoint,
-    has_failed: AtomicBool,
-}
-
-/// Runs until the client's input ends and its requests are answered. Gives 2 if the transport failed any.
-pub fn record(
-    endpoint: &Endpoint,
-    timeout: Duration,
-    recorder: Recorder<'static>,
-    say: impl Fn(&str) + Send + Sync + 'static,
-) -> Result<u8> {
-    let relay = Arc::new(Relay {
-        shared: SharedRecorder::new(recorder, say),
-        endpoint: endpoint.clone(),
-        has_failed: AtomicBool::new(false),
-    });
-    let mut link = Link::new(endpoint.clone(), timeout, relay.clone());
-    #[cfg(unix)]
-    end_on_signal(Arc::clone(&relay), link.session())?;
-    for chunk in chunks(io::stdin().lock()) {
-        let (route, bytes) = match chunk {
-            Chunk::Whole(bytes) if bytes.trim_ascii().is_empty() => continue,
-            Chunk::Whole(bytes) => (relay.shared.with(|r| r.client_sent(&bytes)), bytes),
-            Chunk::Start(bytes) => (relay.shared.with(|r| r.refuse_too_much()), bytes),
-            Chunk::More(_) => continue,
-        };
-        match route {
-            Route::Forward => link.send(bytes.trim_ascii_end().to_vec()),
-            Route::Reply(reply) => send_line(&reply),
-            Route::Discard => {}
-        }
+pub fn for_url(url: &Uri) -> Result<Option<Proxy>> {
+    let host = url.host().unwrap_or_default().to_lowercase();
+    let host = host.trim_matches(['[', ']']).trim_end_matches('.');
+    let (_, exempt) = variable("no_proxy").unwrap_or_default();
+    if is_loopback(host) || exempt.split([',', ' ']).any(|entry| covers(entry, host)) {
+        return Ok(None);
     }
-    link.wait_for_answers();
-    link.close();
-    relay.shared.finish()?;
-    let has_failed = relay.has_failed.load(Ordering::Relaxed);
-    Ok(if has_failed { 2 } else { 0 })
-}
-
-/// Calls that are still open stay `pending` in the log.
-#[cfg(unix)]
-fn end_on_signal<F: Fn(&str) + Send + Sync + 'static>(
-    relay: Arc<Relay<F>>,
-    session: Arc<super::session::Session>,
-) -> Result<()> {
-    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
-    use signal_hook::iterator::Signals;
-
-    let Ok(mut signals) = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM]) else {
-        return crate::text::diagnostic::fail("cannot listen for signals", "Start it again.");
+    let own = variable(&format!("{}_proxy", url.scheme_str().unwrap_or_default()));
+    let Some((name, address)) = own.or_else(|| variable("all_proxy")) else {
+        return Ok(None);
     };
-    std::thread::spawn(move || {
-        if let Some(number) = signals.forever().next() {
-            // Under the lock, no line is half logged and no further call starts.
-            relay.shared.with::<()>(|_| {
-                session.end();
-                std::process::exit(128 + number)
-            });
-        }
-    });
-    Ok(())
-}
-
-/// If the client has gone, its input ends too, and that ends the run.
-fn send_line(line: &str) {
-    send_to_client(format!("{line}\n").as_bytes()).ok();
-}
-
-impl<F: Fn(&str) + Send + Sync + 'static> Inbox for Relay<F> {
-    fn message(&self, line: &str) {
-        let changed = self.shared.with(|r| r.server_sent(line.as_bytes()));
-        let line = changed.as_deref().unwrap_or(line);
-        let masked = self.endpoint.secrets.masked_line(line);
-        send_line(masked.as_deref().unwrap_or(line));
+    match Proxy::new(&address) {
+        // A port that does not parse would silently become the default one.
+        Ok(proxy) if url::Url::parse(&proxy.uri().to_string()).is_ok() => Ok(Some(proxy)),
+        // The address may hold a password, so it is not quoted.
+        _ => fail(
+            format!("`{name}` is not the address of a proxy"),
+            "Write it like `http://proxy.example.com:3128` or `socks5h://proxy.example.com:1080`, or unset it.",
+        ),
     }
+}
 
-    fn failure(&self, message: &Outgoing, unanswered: &[Request], failure: Failure) {
-        let Explanation { cause, help } = &failure.explanation;
-        let text = format!("The server at {} {cause}.", self.endpoint.name());
-        let text = format!("{} {help}", self.endpoint.secrets.mask(&text));
-        let is_awaited = !message.is_cancelled();
-        let is_passed_on = failure.rpc_error.is_some() && !unanswered.is_empty();
-        if is_awaited && !is_passed_on {
-            self.has_failed.store(true, Ordering::Relaxed);
-            self.shared.say(&text);
+/// The name and the value of the first that is set and not empty: in lower case, or in upper case.
+fn variable(name: &str) -> Option<(String, String)> {
+    [name.to_owned(), name.to_uppercase()]
+        .into_iter()
+        .find_map(|name| {
+            let value = std::env::var_os(&name)?.to_string_lossy().trim().to_owned();
+            (!value.is_empty()).then_some((name, value))
+        })
+}
+
+fn is_loopback(host: &str) -> bool {
+    match host.parse::<IpAddr>() {
+        Ok(address) => address.to_canonical().is_loopback() || address.is_unspecified(),
+        Err(_) => covers("localhost", host),
+    }
+}
+
+/// Whether an entry of `NO_PROXY` is `*`, a domain that holds `host`, or a network such as `10.0.0.0/8` that does.
+fn covers(entry: &str, host: &str) -> bool {
+    if entry == "*" {
+        return true;
+    }
+    if let Ok(address) = host.parse() {
+        return is_in_network(entry, address) == Some(true);
+    }
+    let domain = entry
+        .trim_start_matches('*')
+        .trim_matches('.')
+        .to_lowercase();
+    host.strip_suffix(&domain)
+        .is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+}
+
+fn is_in_network(network: &str, address: IpAddr) -> Option<bool> {
+    let (base, length) = network.split_once('/').unwrap_or((network, "128"));
+    let shared_bits = match (base.trim_matches(['[', ']']).parse().ok()?, address) {
+        (IpAddr::V4(a), IpAddr::V4(b)) => (a.to_bits() ^ b.to_bits()).leading_zeros(),
+        (IpAddr::V6(a), IpAddr::V6(b)) => (a.to_bits() ^ b.to_bits()).leading_zeros(),
+        _ => return None,
+    };
+    let width = if address.is_ipv4() { 32 } else { 128 };
+    Some(shared_bits >= length.parse::<u32>().ok()?.min(width))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::covers;
+
+    #[test]
+    fn an_exemption_covers_a_domain_or_a_network() {
+        for (entry, inside, outside) in [
+            ("Example.com", "api.example.com", "badexample.com"),
+            (".example.com", "example.com", "example.com.test"),
+            ("*.example.com", "a.example.com", "com"),
+            ("192.0.2.0/25", "192.0.2.127", "192.0.2.128"),
+            ("192.0.2.1", "192.0.2.1", "192.0.2.10"),
+            ("2001:db8::/32", "2001:db8::1", "192.0.2.1"),
+        ] {
+            assert!(covers(entry, inside) && !covers(entry, outside), "{entry}");
         }
-        let error = match failure.rpc_error {
-            Some(error) => *error,
-            None => json!({ "code": INTERNAL_ERROR, "message": text }),
-        };
-        for request in unanswered {
-            let reply = reply::response(&request.id, "error", &error);
-            // `rpc_error` gives quota back, so it is only for a call that surely did not run.
-            if request.is_call && !failure.may_have_run {
-                self.shared.with(|r| r.server_sent(reply.as_bytes()));
-            } else {
-                self.shared.with(|r| r.give_up(&request.key));
-            }
-            if is_awaited {
-                send_line(&reply);
-            }
-        }
+        assert!(!covers("", "example.com"));
     }
 }

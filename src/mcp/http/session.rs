@@ -1,16 +1,16 @@
 //! The rules of streamable HTTP for one message: its headers, its answer, and resuming a stream.
 
-use std::cell::Cell;
 use std::io::{self, BufReader, Read};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde_json::Value;
 use ureq::Body;
 use ureq::http::{Method, Response, StatusCode};
 
-use super::failure::Failure;
+use super::deadline::{Deadline, Until};
+use super::failure::{Failure, is_transient};
 use super::mirror::Mirror;
 use super::outgoing::{Outgoing, Request};
 use super::sse::{Bookmark, EVENT_LIMIT, Events};
@@ -19,9 +19,11 @@ use crate::mcp::reply::METHOD_NOT_FOUND;
 use crate::text::json::{Json, Scanner};
 use crate::trace::rpc;
 
-/// How often in a row a stream is opened again without bringing anything.
+/// How often in a row the stream of the server's own messages may fail to open.
 const MOST_TRIES: usize = 3;
 const DEFAULT_RETRY: Duration = Duration::from_millis(500);
+/// A server may ask for no pause at all, and must not be flooded for it.
+const SHORTEST_RETRY: Duration = Duration::from_millis(20);
 const FAREWELL_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// Takes each message of the server, as one line without its end.
@@ -97,9 +99,10 @@ impl Session {
             body: &message.body,
             patience: (!message.is_subscription()).then_some(self.wire.timeout),
         };
+        let deadline = Deadline::new(exchange.patience);
         let response = self.wire.send(&exchange)?;
         if !response.status().is_success() {
-            return Err(self.refusal(&exchange, response));
+            return Err(self.refusal(&exchange, response, &deadline));
         }
         if is_handshake {
             *lock(&self.state) = State {
@@ -111,9 +114,9 @@ impl Session {
             return Ok(());
         }
         if is_stream(&response) {
-            return self.follow(response, posted);
+            return self.follow(response, posted, &deadline);
         }
-        let text = self.read_whole(response)?;
+        let text = self.read_whole(response, &deadline)?;
         if !text.trim().is_empty() {
             self.receive(&text, posted)?;
         }
@@ -124,20 +127,31 @@ impl Session {
         }
     }
 
-    fn read_whole(&self, response: Response<Body>) -> Result<String, Failure> {
+    fn read_whole(&self, response: Response<Body>, deadline: &Deadline) -> Result<String, Failure> {
         let mut bytes = Vec::new();
-        let reader = response.into_body().into_reader();
+        let reader = Until {
+            body: response.into_body().into_reader(),
+            is_over: || deadline.has_passed(),
+        };
         let read = reader.take(EVENT_LIMIT as u64 + 1).read_to_end(&mut bytes);
         if read.map_err(|error| Failure::of_read(error, self.wire.timeout))? > EVENT_LIMIT {
             return Err(Failure::too_large());
+        }
+        if deadline.has_passed() {
+            return Err(Failure::timeout(self.wire.timeout));
         }
         let text = String::from_utf8_lossy(&bytes);
         Ok(text.trim_start_matches('\u{feff}').to_owned())
     }
 
-    fn refusal(&self, exchange: &Exchange, response: Response<Body>) -> Failure {
+    fn refusal(
+        &self,
+        exchange: &Exchange,
+        response: Response<Body>,
+        deadline: &Deadline,
+    ) -> Failure {
         let status = response.status();
-        let text = self.read_whole(response).unwrap_or_default();
+        let text = self.read_whole(response, deadline).unwrap_or_default();
         let body: Value = serde_json::from_str(&text).unwrap_or_default();
         let mut error = body.get("error").filter(|e| e["code"].is_i64()).cloned();
         if let Some(error) = &mut error {
@@ -156,16 +170,16 @@ impl Session {
     }
 
     /// Reads a stream up to the last answer. One that breaks off is resumed with GET, if its events have ids.
-    fn follow(&self, mut response: Response<Body>, posted: &mut Posted) -> Result<(), Failure> {
+    fn follow(
+        &self,
+        mut response: Response<Body>,
+        posted: &mut Posted,
+        deadline: &Deadline,
+    ) -> Result<(), Failure> {
         let message = posted.message;
         let mut bookmark = Bookmark::default();
-        let mut tries = 0;
-        // Only a message is a sign of life. Keep-alive comments could go on for ever.
-        let last_heard = Cell::new(Instant::now());
-        let is_overdue =
-            || !message.is_subscription() && last_heard.get().elapsed() > self.wire.timeout;
         // Without sessions, closing the stream is what tells the server of a cancellation.
-        let is_over = || is_overdue() || (message.is_stateless && message.is_cancelled());
+        let is_over = || deadline.has_passed() || (message.is_stateless && message.is_cancelled());
         loop {
             let body = response.into_body().into_reader();
             let input = BufReader::new(Until { body, is_over });
@@ -180,28 +194,37 @@ impl Session {
                 if posted.unanswered.is_empty() {
                     return Ok(());
                 }
-                last_heard.set(Instant::now());
+                deadline.renew();
             }
-            if is_overdue() {
-                return Err(Failure::timeout(self.wire.timeout));
-            }
-            let has_advanced = events.bookmark.last_id != bookmark.last_id;
-            tries = if has_advanced { 0 } else { tries + 1 };
             bookmark = events.bookmark;
-            let pause = bookmark.retry.unwrap_or(DEFAULT_RETRY);
-            let can_resume = bookmark.last_id.is_some() && !message.is_stateless;
-            if !can_resume || message.is_cancelled() || tries >= MOST_TRIES {
+            response = self.resume(message, &bookmark, deadline)?;
+        }
+    }
+
+    /// Asks for the rest of a stream until the deadline, or until the server says that there is none.
+    fn resume(
+        &self,
+        message: &Outgoing,
+        bookmark: &Bookmark,
+        deadline: &Deadline,
+    ) -> Result<Response<Body>, Failure> {
+        let pause = bookmark.retry.unwrap_or(DEFAULT_RETRY).max(SHORTEST_RETRY);
+        let can_resume = bookmark.last_id.is_some() && !message.is_stateless;
+        while !deadline.has_passed() {
+            if !can_resume || message.is_cancelled() {
                 return Err(Failure::cut());
             }
-            if pause > self.wire.timeout {
-                return Err(Failure::timeout(self.wire.timeout));
+            if deadline.time_left().is_some_and(|left| left <= pause) {
+                break;
             }
             thread::sleep(pause);
-            response = match self.get(self.headers(), &bookmark, Some(self.wire.timeout)) {
-                Ok(response) if is_stream(&response) => response,
-                _ => return Err(Failure::cut()),
-            };
+            match self.get(self.headers(), bookmark, deadline.patience) {
+                Ok(response) if is_stream(&response) => return Ok(response),
+                Ok(response) if !is_transient(response.status()) => return Err(Failure::cut()),
+                _ => {}
+            }
         }
+        Err(Failure::timeout(self.wire.timeout))
     }
 
     fn get(
@@ -277,7 +300,7 @@ impl Session {
                     }
                     bookmark = events.bookmark;
                 }
-                Ok(response) if !response.status().is_server_error() => return,
+                Ok(response) if !is_transient(response.status()) => return,
                 _ => tries += 1,
             }
             thread::sleep(bookmark.retry.unwrap_or_default().max(DEFAULT_RETRY));
@@ -325,19 +348,4 @@ fn parse(text: &str) -> Result<Json<'_>, Failure> {
 /// In valid JSON, a line break can only be spacing.
 fn one_line(value: Json) -> String {
     value.raw().replace(['\r', '\n'], " ")
-}
-
-/// Ends a stream at the first bytes after `is_over` comes to hold.
-struct Until<R, F> {
-    body: R,
-    is_over: F,
-}
-
-impl<R: Read, F: Fn() -> bool> Read for Until<R, F> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if (self.is_over)() {
-            return Ok(0);
-        }
-        self.body.read(buffer)
-    }
 }

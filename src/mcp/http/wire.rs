@@ -7,6 +7,7 @@ use ureq::http::request::Builder;
 use ureq::http::{Method, Request, Response, Uri};
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
 use ureq::{Agent, Body, SendBody};
+use url::Url;
 
 use super::endpoint::Endpoint;
 use super::failure::Failure;
@@ -31,7 +32,7 @@ pub struct Exchange<'a> {
 
 impl Wire {
     pub fn new(endpoint: Endpoint, timeout: Duration) -> Self {
-        let mut config = Agent::config_builder()
+        let config = Agent::config_builder()
             .http_status_as_error(false)
             .max_redirects(0)
             // A kept connection may have died unseen, and a call that is lost on it cannot be sent again.
@@ -40,10 +41,8 @@ impl Wire {
             .timeout_resolve(Some(timeout))
             .timeout_connect(Some(timeout))
             .timeout_per_write(Some(timeout))
+            .proxy(endpoint.proxy.clone())
             .tls_config(tls(&endpoint));
-        if endpoint.is_loopback() {
-            config = config.proxy(None);
-        }
         Self {
             agent: config.build().into(),
             url: Mutex::new(endpoint.url.clone()),
@@ -69,7 +68,7 @@ impl Wire {
             redirects += 1;
             let may_follow = matches!(status.as_u16(), 307 | 308) && redirects <= MOST_REDIRECTS;
             let location = header(&response, "location").unwrap_or_default();
-            match self.endpoint.within_origin(location) {
+            match within_origin(&url, location) {
                 Some(target) if may_follow => url = target,
                 _ => return Err(Failure::redirect(status)),
             }
@@ -106,13 +105,23 @@ impl Wire {
         exchange: &Exchange,
     ) -> Result<Response<Body>, ureq::Error> {
         let config = self.agent.configure_request(head.body(body)?);
-        let mut config = config.timeout_per_read(exchange.patience);
+        let mut config = config
+            .timeout_recv_response(exchange.patience)
+            .timeout_per_read(exchange.patience);
         // Nobody waits for a farewell, so even connecting must be quick.
         if exchange.method == Method::DELETE {
             config = config.timeout_global(exchange.patience);
         }
         self.agent.run(config.build())
     }
+}
+
+/// Where a redirect leads, if it keeps the scheme, the host and the port.
+fn within_origin(from: &Uri, location: &str) -> Option<Uri> {
+    let from = Url::parse(&from.to_string()).ok()?;
+    let target = from.join(location).ok()?;
+    let is_same = target.scheme() == from.scheme() && target.authority() == from.authority();
+    target.as_str().parse().ok().filter(|_| is_same)
 }
 
 pub fn header<'r>(response: &'r Response<Body>, name: &str) -> Option<&'r str> {
@@ -126,7 +135,7 @@ pub fn header<'r>(response: &'r Response<Body>, name: &str) -> Option<&'r str> {
 fn tls(endpoint: &Endpoint) -> TlsConfig {
     let mut roots = Vec::new();
     // A proxy may need them even if the server does not.
-    if endpoint.is_https() || !endpoint.is_loopback() {
+    if endpoint.url.scheme_str() == Some("https") || endpoint.proxy.is_some() {
         for root in rustls_native_certs::load_native_certs().certs {
             roots.push(Certificate::from_der(&root).to_owned());
         }

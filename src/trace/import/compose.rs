@@ -31,7 +31,7 @@ pub fn compose(importer: Importer, options: &ImportOptions) -> Result<Composed> 
     let mut calls = importer.finish();
     let locked = |calls: &[LoggedCall]| calls.iter().filter(|call| is_locked(call)).count();
     let locked_before = locked(&calls.found);
-    let mut chosen = calls_to_server(std::mem::take(&mut calls.found), options.server)?;
+    let chosen = calls_to_server(std::mem::take(&mut calls.found), options.server)?;
     if locked(&chosen) < locked_before {
         return fail(
             "`--server` would leave out a locked line, which names no server",
