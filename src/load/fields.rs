@@ -4,12 +4,12 @@ use super::habits::{self, Habit};
 use super::problems::MOST_PROBLEMS;
 use super::reader::Reader;
 use super::shapes::Shape;
-use super::synonyms::{may_negate, synonym};
 use crate::finding::{SCHEMA, UNKNOWN_KEY};
+use super::synonyms::guess;
 use crate::text::Span;
 use crate::text::diagnostic::{Diagnostic, Edit};
 use crate::text::json::{Json, Kind, Member};
-use crate::text::words::{json_string, list, near_miss, quote};
+use crate::text::words::{json_string, list, quote};
 
 /// The members of an object under the keys that they were meant to have.
 #[derive(Default)]
@@ -134,11 +134,8 @@ struct Advice {
 
 fn advise(member: Member, shape: &Shape, fields: &Fields) -> Advice {
     let name = member.name();
-    let near = near_miss(&name, shape.keys.iter().copied());
-    let meant = match &near {
-        Some(near) => Some(near.word),
-        None => synonym(&name, shape.keys),
-    };
+    let guess = guess(&name, shape.keys);
+    let meant = guess.as_ref().map(|guess| guess.word);
     let mut fix = None;
     let help = match meant {
         None => {
@@ -149,7 +146,7 @@ fn advise(member: Member, shape: &Shape, fields: &Fields) -> Advice {
             format!("Did you mean `\"{key}\"`? That is here too: merge the two.")
         }
         Some(key) => {
-            if near.is_some_and(|near| near.alone) && !may_negate(&name, key) {
+            if guess.is_some_and(|guess| guess.is_sure) {
                 fix = Some(Edit {
                     span: member.key.span(),
                     text: json_string(key),

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::shapes::{ALL_TOOLS, ENTRY, POLICY, Shape, TOOL};
-use super::synonyms::synonym;
+use super::synonyms::{synonym, is_plain};
 use crate::finding::SCHEMA;
 use crate::model::{Keyword, Window};
 use crate::text::diagnostic::{Diagnostic, Edit};
@@ -190,8 +190,9 @@ fn rate_limit(document: &Document, parent: Json, member: Member) -> Habit {
     let mut limit_keys = parent.members().filter(|other| {
         is_rate_limit(&other.name()) || near_miss(&other.name(), ["limits"]).is_some()
     });
-    // The fix must not repeat the key `limits`, nor share a counter with a limit elsewhere.
-    let can_fix = limit_keys.nth(1).is_none() && !document.holds_string(&counter);
+    // The fix must not switch on a `_rate_limit`, repeat the key `limits`, nor share a counter with a limit elsewhere.
+    let can_fix =
+        is_plain(&member.name()) && limit_keys.nth(1).is_none() && !document.holds_string(&counter);
     Habit::Known {
         help: format!("Write `{}`.", snippet("limits", &limits)),
         fix: can_fix.then(|| document.style().replace(member.span(), "limits", &limits)),

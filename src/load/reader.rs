@@ -2,12 +2,12 @@
 
 use super::patterns::PatternBudget;
 use super::problems::Problems;
-use super::synonyms::{may_negate, synonym};
 use crate::finding::SCHEMA;
+use super::synonyms::{Guess, guess};
 use crate::model::Keyword;
 use crate::text::diagnostic::{Diagnostic, Edit};
 use crate::text::json::{Document, Json, Kind};
-use crate::text::words::{json_string, list, near_miss, shorten};
+use crate::text::words::{json_string, list, shorten};
 
 /// Its methods report what is wrong and return None, so that one run finds every problem.
 pub struct Reader<'a> {
@@ -112,14 +112,15 @@ fn unknown_word(json: Json, key: &str, words: &[&'static str]) -> Diagnostic {
     let text = json.as_str().unwrap_or_default();
     let message = format!("`{key}` cannot be {}", shorten(json.raw(), 60));
     let mut problem = Diagnostic::new(SCHEMA, message);
-    let near = near_miss(&text, words.iter().copied());
-    let guess = synonym(&text, words).or(near.as_ref().map(|near| near.word));
-    let Some(meant) = guess.filter(|word| !may_negate(&text, word)) else {
+    let Some(Guess {
+        word: meant,
+        is_sure,
+    }) = guess(&text, words)
+    else {
         let choices = list(words.iter().map(|word| json_string(word)), "or");
         return problem.help(format!("Write {choices}."));
     };
-    // Only a plain typing slip is fixed. A synonym is a guess at what the author wants.
-    if near.is_some_and(|near| near.alone && near.word == meant) {
+    if is_sure {
         problem.fix = Some(Edit {
             span: json.span(),
             text: json_string(meant),

@@ -82,3 +82,49 @@ fn names_and_doubtful_words_are_left_to_the_user() {
         assert_eq!(dir.read("policy.json"), before);
     }
 }
+
+/// Whether `--fix` changes the policy.
+fn is_fixed(policy: &Value) -> bool {
+    let dir = Dir::new();
+    let before = dir.json("policy.json", policy).read("policy.json");
+    dir.run("lint --fix");
+    dir.read("policy.json") != before
+}
+
+#[test]
+fn a_spelling_is_fixed_only_if_it_can_mean_one_thing() {
+    let with_tool = |rules| policy(json!({ "get_x": rules }));
+    let window = |word| with_tool(json!({ "limits": [limit("c", 5, word)] }));
+    let op = |word| with_tool(json!({ "require": when("a", word, json!("^a$")) }));
+    let key = |word: &str| json!({ "version": "1", "default": "deny", word: { "get_x": {} } });
+    for typo in [window("Hours"), window("dya"), op("regx"), key("Tols")] {
+        assert!(is_fixed(&typo), "{typo}");
+    }
+    let windows = ["12hour", "7day", "day2", "½day", "four", "biday"].map(window);
+    let ops = ["regexi", "!regex", "iregex", "nexist"].map(op);
+    let keys = ["#tools", "_tools", "tools_", "x-tools", "tools2", "toolsx"].map(key);
+    let rates = [
+        json!({ "rate_limit": "5/m" }),
+        json!({ "_rate_limit": "5/day" }),
+        json!({ "limits": [{ "count": "5", "window": "day", "max": 5 }] }),
+    ];
+    for doubtful in [&windows[..], &ops, &keys, &rates.map(with_tool)].concat() {
+        assert!(!is_fixed(&doubtful), "{doubtful}");
+    }
+}
+
+#[test]
+fn an_amount_that_must_be_below_one_gets_no_guard() {
+    let mut budget = limit("c", 5, "day");
+    budget["increment_from"] = json!("args.share");
+    let rules = json!({ "require": when("share", "lte", json!(0.5)), "limits": [budget] });
+    assert!(!is_fixed(&policy(json!({ "get_x": rules }))));
+
+    let dir = Dir::with_tools(json!({ "get_x": { "limits": [budget] } }));
+    let schema = json!({ "properties": { "share": { "type": "number", "maximum": 0.5 } } });
+    dir.json(
+        "tools.json",
+        &json!([{ "name": "get_x", "inputSchema": schema }]),
+    );
+    dir.run("lint --fix").exits(1).says("count calls instead");
+}

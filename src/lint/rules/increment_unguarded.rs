@@ -11,10 +11,17 @@ pub fn check(facts: &Facts) -> Vec<Diagnostic> {
             };
             let entry =
                 json!({ "conditions": [{ "path": path.to_string(), "op": "gte", "value": 1 }] });
-            let help = format!(
-                "Below 1 a call is free, and below 0 it gives quota back. Add `{}`.",
-                snippet("require", &json!([entry]))
-            );
+            // The guard must leave a call that the server takes.
+            let whole = Formula::amount(path, Range::at_least(1));
+            let stays_callable = facts.allowed(tool, &whole).is_some();
+            let help = if stays_callable {
+                format!(
+                    "Below 1 a call is free, and below 0 it gives quota back. Add `{}`.",
+                    snippet("require", &json!([entry]))
+                )
+            } else {
+                "Below 1 a call is free, and below 0 it gives quota back. Require `gte 1`, or if amounts are always that small, count calls instead.".to_owned()
+            };
             let message = format!(
                 "{} of {} may be less than 1",
                 quote(&path.to_string()),
@@ -36,7 +43,7 @@ pub fn check(facts: &Facts) -> Vec<Diagnostic> {
                     "nothing keeps this positive",
                 )
                 .help(help);
-            if is_sure {
+            if is_sure && stays_callable {
                 finding.fix = facts.add_to(tool, ToolKey::Require, entry);
             }
             findings.push(finding);
