@@ -546,3 +546,40 @@ fn a_task_takes_its_last_status_unless_its_result_is_fetched() {
         ]
     );
 }
+
+#[test]
+fn each_run_of_codex_exec_gives_its_calls_once() {
+    let event = |kind: &str, tool: &str, status: &str, result: Value| {
+        let item = json!({ "id": "item_1", "type": "mcp_tool_call", "server": "s", "tool": tool, "arguments": {}, "status": status, "result": result });
+        json!({ "type": kind, "item": item })
+    };
+    let start = json!({ "type": "thread.started", "thread_id": "t" });
+    let dir = Dir::new();
+    let log = json!([
+        start,
+        event("item.started", "first", "in_progress", Value::Null),
+        start,
+        { "type": "item.completed", "item": { "id": "item_0", "type": "agent_message" } },
+        event("item.started", "second", "in_progress", Value::Null),
+        event("item.completed", "second", "failed", json!({ "content": [] })),
+    ]);
+    let lines = parse_lines(&dir.lines("a.jsonl", log).run("import a.jsonl").out).into();
+    assert_eq!(strings(&lines, "tool"), ["first", "second"]);
+    assert_eq!(strings(&lines, "outcome"), ["pending", "tool_error"]);
+}
+
+#[test]
+fn claude_codes_messages_may_be_one_array() {
+    let message = |block| json!({ "type": "assistant", "message": { "content": [block] } });
+    let log = json!([
+        { "type": "system" },
+        message(json!({ "type": "tool_use", "id": "a", "name": "mcp__s__pay", "input": { "n": 2 } })),
+        message(json!({ "type": "tool_result", "tool_use_id": "a", "is_error": true })),
+        { "type": "result", "result": "Done" },
+    ]);
+    let line = Dir::new().json("a.json", &log).run("import a.json").json();
+    assert_eq!(
+        line,
+        json!({ "tool": "pay", "args": { "n": 2 }, "outcome": "tool_error" })
+    );
+}

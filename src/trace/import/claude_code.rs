@@ -28,6 +28,15 @@ impl<'a> QualifiedName<'a> {
 
 impl Transcripts {
     pub fn read(&mut self, entry: Json, calls: &mut Calls) -> bool {
+        // The GitHub action and `--output-format json --verbose` save the messages as one array.
+        let mut is_read = self.message(entry, calls);
+        for item in entry.items() {
+            is_read |= self.message(item, calls);
+        }
+        is_read
+    }
+
+    fn message(&mut self, entry: Json, calls: &mut Calls) -> bool {
         let Some(content) = entry.path(&["message", "content"]) else {
             return false;
         };

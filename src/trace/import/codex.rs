@@ -1,4 +1,5 @@
 //! Codex rollouts. A call appears as a `function_call` when it starts, and again, more exactly, as an event.
+//! The output of `codex exec --json` has only the events.
 
 use foldhash::HashMap;
 
@@ -49,7 +50,7 @@ impl Rollouts {
             Some(payload) => payload,
             // Rollouts of September 2025 have no wrapper.
             None if entry.get("call_id").is_some() && entry.get("tool").is_none() => entry,
-            None => return false,
+            None => return self.exec_event(entry, calls),
         };
         if entry.get("type").is_none() || payload.get("jsonrpc").is_some() {
             return false;
@@ -81,6 +82,26 @@ impl Rollouts {
                     self.event(item.text("id").as_deref(), item, at, outcome, calls);
                 }
             }
+        }
+        true
+    }
+
+    fn exec_event(&mut self, entry: Json, calls: &mut Calls) -> bool {
+        match (entry.text("type").as_deref(), entry.get("item")) {
+            // Each run counts its items from zero.
+            (Some("thread.started"), _) => self.index_by_id.clear(),
+            (Some("item.started" | "item.updated" | "item.completed"), Some(item)) => {
+                if item.text("type").as_deref() == Some("mcp_tool_call") {
+                    let has_failed = item.text("status").as_deref() == Some("failed");
+                    let outcome = match outcome(item.get("result"), item.get("error")) {
+                        // Here a result has no `isError`.
+                        Outcome::Ok if has_failed => Outcome::ToolError,
+                        outcome => outcome,
+                    };
+                    self.event(item.text("id").as_deref(), item, None, outcome, calls);
+                }
+            }
+            _ => return false,
         }
         true
     }

@@ -16,7 +16,7 @@ use super::wire::Wire;
 use crate::files;
 use crate::text::Source;
 use crate::text::diagnostic::{Diagnostic, Result};
-use crate::text::json::{Json, Scanner};
+use crate::text::json::{Json, Kind, Scanner};
 use crate::text::words::{count, quote};
 
 #[derive(Default)]
@@ -34,7 +34,7 @@ pub struct Importer {
 
 /// What is known of the log being read.
 #[derive(Default)]
-struct Reading {
+struct Progress {
     trace: TraceLog,
     is_known_format: bool,
     nameless_calls: usize,
@@ -48,7 +48,7 @@ impl Importer {
         let calls_before = self.calls.found.len();
         self.wire.start_log(is_last);
         self.rollouts.start_log();
-        let mut reading = Reading::default();
+        let mut progress = Progress::default();
         let mut text = LogText::new(path, input);
         let mut line = 1;
         // The start of the log, to show what is wrong if no format takes it.
@@ -58,25 +58,25 @@ impl Importer {
             let mut items = LogItems::new(&text.unread, line, text.ended);
             for (line, item) in &mut items {
                 self.calls.line = line;
-                self.item(item, &mut reading)?;
+                self.item(item, &mut progress)?;
             }
             line = items.line();
             let used = text.unread.len() - items.rest().len();
-            if used > 0 && head.is_empty() && !reading.is_known_format {
+            if used > 0 && head.is_empty() && !progress.is_known_format {
                 head = text.unread.clone();
             }
             text.unread.drain(..used);
         }
-        if reading.nameless_calls > 0 && self.calls.found.len() == calls_before {
-            return Err(no_tool_names(&name, reading.nameless_calls).into());
+        if progress.nameless_calls > 0 && self.calls.found.len() == calls_before {
+            return Err(no_tool_names(&name, progress.nameless_calls).into());
         }
-        if !reading.is_known_format {
+        if !progress.is_known_format {
             return Err(unknown_format(&name, &Source::new(&name, head)).into());
         }
         Ok(())
     }
 
-    fn item(&mut self, item: LogItem, reading: &mut Reading) -> Result<()> {
+    fn item(&mut self, item: LogItem, progress: &mut Progress) -> Result<()> {
         let calls = &mut self.calls;
         match item {
             LogItem::Value { prefix, value } => {
@@ -86,20 +86,20 @@ impl Importer {
                         || self.spans.read(value, calls)
                         || self.transcripts.read(value, calls)
                         || self.rollouts.read(value, calls));
-                reading.is_known_format |= is_read
+                progress.is_known_format |= is_read
                     || self.wire.read(prefix, value, calls)
-                    || reading.trace.read(value, calls)?;
+                    || progress.trace.read(value, calls)?;
             }
             LogItem::Cut { prefix, message } => {
                 self.wire.read_cut(prefix, message.view(), calls);
-                reading.is_known_format = true;
+                progress.is_known_format = true;
             }
             LogItem::Broken(text) if text.contains("\"tools/call\"") => {
                 calls.skip("a call is cut short or not JSON")
             }
             LogItem::Broken(_) => calls.skip("a message is cut short or not JSON"),
             LogItem::Text(text) if text.contains("method=\"tools/call\"") => {
-                reading.nameless_calls += 1;
+                progress.nameless_calls += 1;
                 calls.skip("the log leaves out the tool's name");
             }
             LogItem::Text(_) => {}
@@ -118,9 +118,10 @@ impl Importer {
 /// A value with only the keys of JSON-RPC need not be searched for those of each other format.
 fn is_plain_message(value: Json) -> bool {
     const KEYS: [&str; 6] = ["jsonrpc", "id", "method", "params", "result", "error"];
-    value
-        .members()
-        .all(|member| KEYS.contains(&&*member.name()))
+    value.kind() == Kind::Object
+        && value
+            .members()
+            .all(|member| KEYS.contains(&&*member.name()))
 }
 
 fn no_tool_names(name: &str, calls: usize) -> Diagnostic {
@@ -148,7 +149,7 @@ fn unknown_format(name: &str, source: &Arc<Source>) -> Diagnostic {
     }
     Diagnostic::error(
         format!("{} is in no known log format", quote(name)),
-        "The formats are JSON-RPC, Claude Code transcripts, Codex rollouts, OTLP/JSON, HAR and traces.",
+        "The formats are JSON-RPC, Claude Code transcripts, Codex rollouts and `codex exec --json`, OTLP/JSON, HAR and traces.",
     )
     .in_file(name)
 }
