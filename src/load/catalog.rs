@@ -143,9 +143,10 @@ fn schema_of_arguments(tool: Json) -> Option<Value> {
 }
 
 /// A type that JSON Schema does not have, such as an empty one, allows any value.
+/// So does `string`, which Docker also writes for an argument with several types or none.
 fn schema_of_type(argument: &Value) -> Value {
     match argument["type"].as_str() {
-        Some(name @ ("string" | "number" | "integer" | "boolean" | "array" | "object")) => {
+        Some(name @ ("number" | "integer" | "boolean" | "array" | "object")) => {
             json!({ "type": name })
         }
         _ => json!({}),

@@ -90,7 +90,7 @@ fn a_server_that_misbehaves_gets_a_clear_error_and_is_not_left_running() {
 
 #[test]
 fn dockers_list_of_arguments_is_checked_like_a_schema() {
-    let arguments = json!([{ "name": "path", "type": "string", "desc": "Which" }, { "name": "depth", "type": "", "optional": true }]);
+    let arguments = json!([{ "name": "path", "type": "string", "desc": "Which" }, { "name": "depth", "type": "", "optional": true }, { "name": "all", "type": "boolean" }]);
     let rules = |key: &str, op: &str, value: Value| {
         let dir = Dir::with_tools(json!({ "get_tree": { "require": when(key, op, value) } }));
         dir.json(
@@ -101,7 +101,8 @@ fn dockers_list_of_arguments_is_checked_like_a_schema() {
         dir.rules()
     };
     assert_eq!(rules("pth", "eq", json!("a")), ["unknown-argument"]);
-    assert_eq!(rules("path", "gt", json!(3)), ["type-mismatch"]);
+    assert_eq!(rules("all", "gt", json!(3)), ["type-mismatch"]);
+    assert!(rules("path", "gt", json!(3)).is_empty());
     assert!(rules("depth", "gt", json!(3)).is_empty());
 }
 
