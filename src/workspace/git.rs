@@ -256,10 +256,16 @@ fn cannot_run(error: io::Error) -> Diagnostic {
 fn spawn(folder: &Path, arguments: &[&str]) -> Result<Child> {
     let mut git = Command::new("git");
     // A hook's variables hold only in the folder where it started: elsewhere they would move the top.
-    if paths::repository_of(&paths::absolute(folder)).is_some() {
+    if let Some(repository) = paths::repository_of(&paths::absolute(folder)) {
         git.env_remove("GIT_DIR")
             .env_remove("GIT_WORK_TREE")
             .env_remove("GIT_INDEX_FILE");
+        // `git commit FILE` gives its hook an index of its own, by a path from the top of that repository.
+        if let Some(index) = std::env::var_os("GIT_INDEX_FILE")
+            && paths::repository_of(&paths::absolute(Path::new("."))) == Some(repository)
+        {
+            git.env("GIT_INDEX_FILE", repository.join(index));
+        }
     }
     let child = git
         .current_dir(folder)

@@ -313,3 +313,20 @@ fn a_hook_passes_over_untracked_files_until_they_are_staged() {
     dir.write("draft.policy.json", "{ broken");
     dir.run("lint --tracked draft.policy.json").exits(1);
 }
+
+#[test]
+fn a_hook_reads_the_index_that_git_gives_it() {
+    let dir = Dir::new();
+    dir.json("a/policy.json", &policy(json!({ "get_status": {} })));
+    dir.git("init -q").git("add .");
+    std::fs::copy(dir.path(".git/index"), dir.path(".git/next")).unwrap();
+    dir.write("a/draft.policy.json", "{").git("add .");
+    for (index, code) in [(".git/next", 0), (".git/index", 1)] {
+        let hook = dir.run_with(&["lint", "--tracked"], |command| {
+            command
+                .current_dir(dir.path("a"))
+                .env("GIT_INDEX_FILE", index);
+        });
+        hook.exits(code);
+    }
+}
