@@ -44,6 +44,8 @@ runs:
     - id: key
       name: Name the build
       shell: bash
+      env:
+        ACTION_REF: ${{ github.action_ref }}
       run: bash "$GITHUB_ACTION_PATH/.github/action.sh" key
     - id: cache
       name: Restore the binary

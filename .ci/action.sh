@@ -6,11 +6,13 @@ export GITHUB_OUTPUT="$PWD/output" GITHUB_PATH="$PWD/path" GITHUB_STEP_SUMMARY="
 mkdir "$RUNNER_TEMP"
 action=(bash "$SOURCE/.github/action.sh")
 
-"${action[@]}" key
-expect 0 '^key=[0-9a-f]\{40\}' cat "$GITHUB_OUTPUT"
+tag="v$("$POLICY" --version | cut -d ' ' -f 2)"
+ACTION_REF=main "${action[@]}" key
+ACTION_REF="$tag" "${action[@]}" key
+expect 0 '^key=source-[0-9a-f]\{40\}' cat "$GITHUB_OUTPUT"
+expect 0 '^key=release-[0-9a-f]\{40\}' cat "$GITHUB_OUTPUT"
 
 # A release of the debug binary, packed as release.yml packs it, on a loopback server.
-tag="v$("$POLICY" --version | cut -d ' ' -f 2)"
 release="$PWD/site/owner/repository/releases/download/$tag"
 asset=policy-x86_64-unknown-linux-gnu.tar.gz
 mkdir -p "$release"

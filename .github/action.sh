@@ -28,11 +28,17 @@ split_lines() {
   done <<<"$1"
 }
 
-# The same sources give the same key, whichever ref names them.
+# Whether the action is used at the tag of its own version.
+is_release() {
+  [ "$ACTION_REF" = "v$(sed -n 's/^version = "\(.*\)"/\1/p' "${GITHUB_ACTION_PATH:?}/Cargo.toml")" ]
+}
+
+# The same sources give the same key. A release has its own, so that who names a commit never gets a download.
 key() {
   cd "${GITHUB_ACTION_PATH:?}"
   hash="$(find Cargo.toml Cargo.lock src schema -type f | LC_ALL=C sort | xargs cat | git hash-object --stdin)"
-  echo "key=$hash" >>"${GITHUB_OUTPUT:?}"
+  if is_release; then origin=release; else origin=source; fi
+  echo "key=$origin-$hash" >>"${GITHUB_OUTPUT:?}"
 }
 
 is_installed() {
@@ -54,11 +60,10 @@ sha256() {
   if [ "$RUNNER_OS" = macOS ]; then shasum -a 256; else sha256sum; fi | cut -d ' ' -f 1
 }
 
-# Installs the release's binary, if the action is used at the tag of its own version and the release has one.
+# Installs the release's binary, if the release has one.
 download() {
-  version="$(sed -n 's/^version = "\(.*\)"/\1/p' "${GITHUB_ACTION_PATH:?}/Cargo.toml")"
   target="$(release_target)"
-  if [ "$ACTION_REF" != "v$version" ] || [ -z "$target" ]; then return; fi
+  if ! is_release || [ -z "$target" ]; then return; fi
   asset="policy-$target.tar.gz"
   release="${GITHUB_SERVER_URL:?}/${ACTION_REPOSITORY:?}/releases/download/$ACTION_REF"
   cd "$(mktemp -d "$RUNNER_TEMP/policy-release.XXXXXX")"
