@@ -127,8 +127,7 @@ impl Dispatch<'_> {
                     terminal.print(&format!("{}\n", visible(&server)))?;
                 }
                 terminal.say("No policy was written. Choose one of these servers with `--server`.");
-                let expects_file = options.destination.output.is_some();
-                return Ok(if expects_file { 2 } else { 0 });
+                return Ok(2);
             }
             _ if !options.traces.is_empty() => init::from_traces(options, config)?,
             _ => init::from_tools(&self.choose(&options.tools, options.policy())?)?,

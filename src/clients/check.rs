@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::names::{has_name, is_glob, is_kept, name_is_among};
-use super::permissions::{Access, Permissions, Rule, Ruling, Tools};
+use super::names::{has_name, is_glob, is_kept, name_is_among, sanitise};
+use super::permissions::{Access, Answer, Permissions, Rule, Ruling, Tools};
 use super::target::{Target, needs_catalog};
-use super::{codex, file, opencode};
+use super::{file, opencode};
 use crate::analysis::Solver;
 use crate::files;
 use crate::finding::{EXPORT_DEAD_RULE, EXPORT_WIDER};
@@ -23,29 +23,55 @@ pub struct Mismatch {
     pub rule: Option<Span>,
     pub granted: Access,
     pub wanted: Access,
-    /// They may ask after all, by hints that are not known.
+    /// They may ask after all, by a model, a hook, or hints that are not known.
     is_assumed: bool,
+    pub answer: Option<Answer>,
 }
 
 /// Errors where the file is wider than the policy, and warnings for its dead rules.
 pub fn check_file(path: &Path, target: &Target) -> Result<Vec<Diagnostic>> {
-    check(&files::read_text(path)?.source, target)
+    let source = files::read_text(path)?.source;
+    let servers = file::servers(path, &source, target)?;
+    let findings = check(&source, target)?;
+    // A server may be declared in another file, but then a pass says nothing of this one.
+    if findings.is_empty() && !servers.is_empty() && !servers.contains(&sanitise(target.server)) {
+        return Err(file::no_such_server(&source, target, &servers));
+    }
+    Ok(findings)
 }
 
 pub fn check(source: &Arc<Source>, target: &Target) -> Result<Vec<Diagnostic>> {
     let permissions = file::read(target.client, source, target.server)?;
-    let mut findings = Vec::new();
-    let is_off = target.client == Client::Codex && codex::is_off(source, target.server)?;
+    let mut by_rule = BTreeMap::<_, Vec<String>>::new();
     for (mismatch, tools) in file_mismatches(source, &permissions, target)? {
-        if mismatch.granted > mismatch.wanted && !is_off {
-            let finding = Diagnostic::new(EXPORT_WIDER, describe(mismatch, &tools, target));
-            let finding = match mismatch.rule {
-                Some(span) => finding.label(source, span, "this decides"),
-                None => finding.label(source, permissions.home, "no rule matches"),
-            };
-            let help = "Write the policy's rules into this file with `policy export -o`, or widen the policy.";
-            findings.push(finding.help(help));
+        if mismatch.granted > mismatch.wanted && !permissions.is_off {
+            by_rule
+                .entry(mismatch.rule)
+                .or_default()
+                .push(describe(mismatch, &tools));
         }
+    }
+    let lasting = if by_rule.is_empty() {
+        Vec::new()
+    } else {
+        rules_that_outlast_an_export(source, target).unwrap_or_default()
+    };
+    let mut findings = Vec::new();
+    for (rule, clauses) in by_rule {
+        let message = format!("in {}, {}", target.client.title(), clauses.join("; and "));
+        let finding = Diagnostic::new(EXPORT_WIDER, message);
+        let finding = match rule {
+            Some(span) => finding.label(source, span, "this decides"),
+            None => finding.label(source, permissions.home, "no rule matches"),
+        };
+        let help = if rule
+            .is_some_and(|span| lasting.iter().any(|text| text == span.of(&source.text)))
+        {
+            "Remove this, or narrow it so that it leaves out this server. `policy export -o` cannot overrule it."
+        } else {
+            "Write the policy's rules into this file with `policy export -o`, or widen the policy."
+        };
+        findings.push(finding.help(help));
     }
     if findings.is_empty()
         && target.must_name_denials()
@@ -67,6 +93,17 @@ pub fn check(source: &Arc<Source>, target: &Target) -> Result<Vec<Diagnostic>> {
     }
     findings.sort_by_key(Diagnostic::offset);
     Ok(findings)
+}
+
+/// The text of each rule that would still be too wide after an export.
+fn rules_that_outlast_an_export(source: &Arc<Source>, target: &Target) -> Result<Vec<String>> {
+    let merged = file::merge(source, target)?;
+    let after = file::read(target.client, &merged, target.server)?;
+    let all = file_mismatches(&merged, &after, target)?.into_keys();
+    let wider = all.filter(|mismatch| mismatch.granted > mismatch.wanted);
+    Ok(wider
+        .filter_map(|mismatch| Some(mismatch.rule?.of(&merged.text).to_owned()))
+        .collect())
 }
 
 /// Those of the file's own `permissions`, and those where an OpenCode agent's rules are wider than the policy.
@@ -96,7 +133,13 @@ fn mismatches(
     let mut all = BTreeMap::<Mismatch, Vec<String>>::new();
     let decide =
         |name| permissions.decide(name, target.catalog.and_then(|catalog| catalog.get(name)));
-    let compare = |Ruling { access, rule }, wanted| Mismatch {
+    let compare = |Ruling {
+                       access,
+                       rule,
+                       answer,
+                   },
+                   wanted| Mismatch {
+        answer,
         rule,
         granted: access.unwrap_or(Access::Allow),
         wanted,
@@ -133,11 +176,12 @@ fn mismatches(
     Ok(all)
 }
 
-pub fn describe(mismatch: Mismatch, tools: &[String], target: &Target) -> String {
-    let granted = if mismatch.is_assumed {
-        "runs unasked if its hints say so"
-    } else {
-        mismatch.granted.verb()
+pub fn describe(mismatch: Mismatch, tools: &[String]) -> String {
+    let granted = match mismatch.answer {
+        Some(Answer::Model) => "runs once a model agrees, with no person asked",
+        Some(Answer::Hook) => "runs unasked if a hook says so",
+        None if mismatch.is_assumed => "runs unasked if its hints say so",
+        _ => mismatch.granted.verb(),
     };
     let wanted = match mismatch.wanted {
         Access::Deny => "denies it",
@@ -145,11 +189,7 @@ pub fn describe(mismatch: Mismatch, tools: &[String], target: &Target) -> String
         Access::Allow => "allows it",
     };
     let (first, others) = tools.split_at(tools.len().min(1));
-    let mut text = format!(
-        "in {}, {} {granted}, but the policy {wanted}",
-        target.client.title(),
-        first.concat()
-    );
+    let mut text = format!("{} {granted}, but the policy {wanted}", first.concat());
     if !others.is_empty() {
         text += &format!("; the same goes for {}", others.join(", "));
     }

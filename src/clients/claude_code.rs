@@ -5,31 +5,24 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::json_file::JsonFile;
-use super::names::{is_glob, sanitise};
-use super::permissions::{Access, Mode, Permissions, Rule, Tools};
+use super::names::{hook_may_match, is_glob, sanitise};
+use super::permissions::{Access, Answer, Answerer, Mode, Permissions, Prompts, Rule, Tools};
 use super::target::Target;
 use crate::text::Source;
 use crate::text::diagnostic::Result;
-use crate::text::json::{Json, Kind};
+use crate::text::json::{Json, Kind, Pointer};
+use crate::text::words::{quote, shorten};
 
 const KEY: &str = "permissions";
+const SCHEMA: &str = include_str!("claude_code.schema.json");
 
 pub fn read(source: &Arc<Source>, server: &str) -> Result<Permissions> {
     let file = JsonFile::strict(source)?;
     let member = file.root().member(KEY);
     let lists = member.map_or(Json::EMPTY_OBJECT, |member| member.value);
     file.members(lists)?;
+    validate(&file)?;
     let (mut rules, mut servers) = (Vec::new(), Vec::new());
-    if let Some(mode) = lists.member("defaultMode")
-        && mode.value.as_str().as_deref() == Some("bypassPermissions")
-    {
-        rules.push(Rule {
-            span: mode.span(),
-            tools: Tools::under("", "*")?,
-            mode: Some(Mode::Fixed(Access::Allow)),
-            is_own: false,
-        });
-    }
     for access in Access::ALL {
         let Some(list) = lists.get(access.word()) else {
             continue;
@@ -54,9 +47,60 @@ pub fn read(source: &Arc<Source>, server: &str) -> Result<Permissions> {
     Ok(Permissions {
         rules,
         fallback: Mode::Fixed(Access::Ask),
+        answerers: answerers(file.root(), server),
+        is_off: false,
         home,
         servers,
     })
+}
+
+/// On one invalid value Claude Code drops the whole file, with its denials.
+fn validate(file: &JsonFile) -> Result<()> {
+    let schema = serde_json::from_str(SCHEMA).unwrap_or_default();
+    let Err(error) = jsonschema::validate(&schema, &file.root().build()).map_err(|e| e.to_owned())
+    else {
+        return Ok(());
+    };
+    let pointer = Pointer::escaped(error.instance_path().as_str());
+    let key = quote(&Vec::from_iter(pointer.segments()).join("."));
+    let cause = shorten(&error.masked_with(key).to_string(), 300);
+    let help = "Correct or remove it. As it stands, Claude Code ignores the whole file, with every rule in it.";
+    Err(file.malformed(file.span(&pointer), &cause, help))
+}
+
+/// In the order in which Claude Code consults them.
+fn answerers(root: Json, server: &str) -> Vec<Answerer> {
+    let hook = |event, prompts| {
+        let hooks = root.get("hooks")?.member(event)?;
+        let mut matchers = hooks.value.items().map(|hook| hook.text("matcher"));
+        let may_match =
+            matchers.any(|matcher| hook_may_match(&matcher.unwrap_or_default(), server));
+        may_match.then_some(Answerer {
+            span: hooks.key.span(),
+            answer: Answer::Hook,
+            prompts,
+        })
+    };
+    let mode = || {
+        let mode = root.get(KEY)?.member("defaultMode")?;
+        let (answer, prompts) = match &*mode.value.as_str()? {
+            "bypassPermissions" => (Answer::Always(Access::Allow), Prompts::Unruled),
+            "auto" => (Answer::Model, Prompts::Unruled),
+            "dontAsk" => (Answer::Always(Access::Deny), Prompts::All),
+            _ => return None,
+        };
+        Some(Answerer {
+            span: mode.span(),
+            answer,
+            prompts,
+        })
+    };
+    let all = [
+        hook("PreToolUse", Prompts::UnruledKnown),
+        mode(),
+        hook("PermissionRequest", Prompts::All),
+    ];
+    all.into_iter().flatten().collect()
 }
 
 /// What follows the server's name in a rule for it, even if that name was not sanitised.

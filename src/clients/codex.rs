@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::permissions::{Access, Mode, Permissions, Rule, Tools};
+use super::names::hook_may_match;
+use super::permissions::{Access, Answer, Answerer, Mode, Permissions, Prompts, Rule, Tools};
 use super::target::Target;
 use super::toml_file::{TomlFile, string};
 use crate::text::diagnostic::Result;
@@ -56,11 +57,46 @@ pub fn read(source: &Arc<Source>, server: &str) -> Result<Permissions> {
     for (name, span) in names(&file, &[SERVERS, server, DISABLED])?.unwrap_or_default() {
         add(span, Tools::Named(name), deny);
     }
+    let enabled = file.get(&[SERVERS, server, "enabled"]);
     Ok(Permissions {
         rules,
         fallback: Mode::Auto,
+        answerers: Vec::from_iter(answerer(&file, server)),
+        is_off: enabled.and_then(|item| item.as_bool()) == Some(false),
         home: place(&[SERVERS, server]),
         servers,
+    })
+}
+
+fn answerer(file: &TomlFile, server: &str) -> Option<Answerer> {
+    let profile = file.get(&["profile"]).and_then(|name| name.as_str());
+    // The chosen profile's value, or else the file's.
+    let setting = |key| {
+        let paths = [&["profiles", profile.unwrap_or_default(), key][..], &[key]];
+        let path = paths.into_iter().find(|path| file.get(path).is_some())?;
+        Some((file.get(path)?.as_str()?, file.key_span(path)?))
+    };
+    // A set of permissions that the user defines may give full access too.
+    let has_full_access = matches!(setting("sandbox_mode"), Some(("danger-full-access", _)))
+        || setting("default_permissions")
+            .is_some_and(|(name, _)| !matches!(name, ":read-only" | ":workspace"));
+    let path = ["hooks", "PermissionRequest"];
+    let has_hook = file.get(&path).is_some_and(|hooks| {
+        let mut matchers = (0..)
+            .map_while(|index| hooks.get(index))
+            .map(|hook| hook.get("matcher")?.as_str());
+        matchers.any(|matcher| hook_may_match(matcher.unwrap_or_default(), server))
+    });
+    let (span, answer) = match (setting("approval_policy"), setting("approvals_reviewer")) {
+        (Some(("never", span)), _) if has_full_access => (span, Answer::Always(Access::Allow)),
+        (_, Some((reviewer, span))) if reviewer != "user" => (span, Answer::Model),
+        _ if has_hook => (file.key_span(&path)?, Answer::Hook),
+        _ => return None,
+    };
+    Some(Answerer {
+        span,
+        answer,
+        prompts: Prompts::All,
     })
 }
 
@@ -97,13 +133,6 @@ fn names(file: &TomlFile, path: &[&str]) -> Result<Option<Vec<(String, Span)>>> 
         names.push((name.to_owned(), span(value.span().unwrap_or_default())));
     }
     Ok(Some(names))
-}
-
-/// Whether Codex does not start the server at all.
-pub fn is_off(source: &Arc<Source>, server: &str) -> Result<bool> {
-    let file = TomlFile::parse(source)?;
-    let enabled = file.get(&[SERVERS, server, "enabled"]);
-    Ok(enabled.and_then(|item| item.as_bool()) == Some(false))
 }
 
 pub fn merge(source: &Arc<Source>, target: &Target) -> Result<Arc<Source>> {

@@ -4,8 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::check::{describe, file_mismatches};
-use super::names::has_name;
-use super::permissions::{Access, Permissions};
+use super::names::{has_name, sanitise};
+use super::permissions::{Access, Answer, Permissions};
 use super::target::{Target, needs_catalog};
 use super::{file, opencode};
 use crate::analysis::Solver;
@@ -24,25 +24,46 @@ pub fn rules(target: &Target) -> Result<String> {
 
 /// Whether the file had to change. A missing one is created.
 pub fn merge_into(path: &Path, target: &Target) -> Result<bool> {
-    let fresh = rules(target)?;
+    let name = files::name_of(path);
+    let export = |old: Option<&Arc<Source>>| {
+        let empty = file::empty(target.client, &name);
+        let source = old
+            .filter(|old| !old.text.trim().is_empty())
+            .unwrap_or(&empty);
+        let servers = file::servers(path, source, target)?;
+        if target.client == Client::Codex && !servers.contains(&sanitise(target.server)) {
+            return fail(
+                format!(
+                    "{} has no server {}, and Codex does not start if one lacks a `command` or `url`",
+                    quote(&name),
+                    quote(target.server)
+                ),
+                "First add its table under `mcp_servers`. If another file of Codex has the server, an empty table will do.",
+            );
+        }
+        merge(source, target)
+    };
+    if !path.is_file() {
+        // A refusal leaves no new folder behind.
+        export(None)?;
+    }
     files::create_folder_of(path)?;
     // Holding the lock from before the read keeps another server's export from being lost.
     let mut replacement = Replacement::begin(path)?;
-    let mut bytes = fresh.into_bytes();
+    let bytes;
     if path.is_file() {
-        let name = files::name_of(path);
         let old = files::read_all(replacement.read_old()?, path, &name, DOCUMENT_LIMIT)?;
         let Text { source, encoding } = files::decode(&name, &old)?;
-        if !source.text.trim().is_empty() {
-            bytes = [
-                encoding.mark(),
-                encoding.encode(&merge(&source, target)?.text),
-            ]
-            .concat();
-        }
+        bytes = [
+            encoding.mark(),
+            encoding.encode(&export(Some(&source))?.text),
+        ]
+        .concat();
         if bytes == old {
             return Ok(false);
         }
+    } else {
+        bytes = export(None)?.text.clone().into_bytes();
     }
     replacement.write(&bytes)?;
     replacement.commit()?;
@@ -57,25 +78,52 @@ pub fn merge(source: &Arc<Source>, target: &Target) -> Result<Arc<Source>> {
     let before = file::read(target.client, source, target.server)?;
     let merged = file::merge(source, target)?;
     let after = file::read(target.client, &merged, target.server)?;
-    if let Some((mismatch, tools)) = file_mismatches(&merged, &after, target)?.pop_first() {
+    let mut mismatches = file_mismatches(&merged, &after, target)?;
+    // Whoever has turned prompts off wants a tool that would ask to be denied.
+    mismatches.retain(|mismatch, _| mismatch.answer != Some(Answer::Always(Access::Deny)));
+    if let Some((mismatch, tools)) = mismatches.pop_first() {
         let rule = mismatch.rule.unwrap_or(after.home).of(&merged.text);
         let message = format!(
             "{} would defeat the exported rules: {}",
             quote(rule),
-            describe(mismatch, &tools, target)
+            describe(mismatch, &tools)
         );
         let help = "Narrow or remove that rule; in OpenCode, a top-level one can move above this server's. Nothing was written.";
         let error = Diagnostic::error(message, help);
-        let mut spans = before.rules.iter().map(|old| old.span);
+        let answerers = before.answerers.iter().map(|old| old.span);
+        let mut spans = before.rules.iter().map(|old| old.span).chain(answerers);
         return Err(match spans.rfind(|span| span.of(&source.text) == rule) {
             Some(span) => error.label(source, span, "this rule").into(),
             None => error.in_file(&source.name).into(),
         });
     }
     if target.client == Client::Opencode {
+        check_built_ins(&before, &after, target)?;
         check_neighbours(source, &merged, &before, target)?;
     }
     Ok(merged)
+}
+
+/// For a server `external`, OpenCode's `external_*` also matches its own `external_directory`.
+fn check_built_ins(before: &Permissions, after: &Permissions, target: &Target) -> Result<()> {
+    for built_in in opencode::BUILT_IN {
+        let Some(name) = built_in.strip_prefix(&opencode::prefix(target.server)) else {
+            continue;
+        };
+        // Without a rule, OpenCode denies these or asks.
+        let old = before.decide(name, None);
+        if after.decide(name, None).access > old.rule.and(old.access).or(Some(Access::Deny)) {
+            return fail(
+                format!(
+                    "this server's rules would also open OpenCode's own permission `{built_in}`"
+                ),
+                format!(
+                    "Rename the server, or first add a rule for `{built_in}` as the last one. Nothing was written."
+                ),
+            );
+        }
+    }
+    Ok(())
 }
 
 /// OpenCode's `git_*` also matches the tools of a server `git_hub`, whose decisions must stay.
@@ -133,7 +181,7 @@ pub fn notes(target: &Target) -> Vec<String> {
     let client = target.client.title();
     let quoted = |names: Vec<&str>| names.into_iter().map(quote).collect::<Vec<_>>().join(", ");
     let mut notes = vec![format!(
-        "{client} decides by a tool's name, and cannot enforce conditions or limits."
+        "The rules for {client} go by a tool's name, and hold no conditions or limits."
     )];
     let asking = target.tools_with(Access::Ask);
     if !asking.is_empty() {
@@ -150,6 +198,20 @@ pub fn notes(target: &Target) -> Vec<String> {
     } else {
         format!("A tool that the server adds later {}.", target.others.verb())
     });
+    notes.push(
+        match target.client {
+            Client::ClaudeCode => {
+                "Claude Code reads a project's settings only if it is started in that very folder."
+            }
+            Client::Codex => {
+                "Codex also needs the server's `command` or `url`, in this file or in the user's."
+            }
+            Client::Opencode => {
+                "A plugin of OpenCode, or an agent in a file of its own, can overrule these rules."
+            }
+        }
+        .to_owned(),
+    );
     notes.push("`policy record --enforce` enforces the whole policy.".to_owned());
     notes
 }

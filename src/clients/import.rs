@@ -10,7 +10,7 @@ use super::check::{check, why_dead};
 use super::file;
 use super::json_file::JsonFile;
 use super::names::{is_glob, sanitise};
-use super::permissions::{Access, Permissions, Tools};
+use super::permissions::{Access, Permissions, Ruling, Tools};
 use super::target::{Target, spelling};
 use crate::model::{Client, Policy, Rules};
 use crate::risk::{Classifier, recommend};
@@ -28,7 +28,7 @@ pub struct Imported {
 
 pub fn servers_in(path: &Path) -> Result<Vec<String>> {
     let source = files::read_text(path)?.source;
-    let mut servers = file::read(client_of(&source)?, &source, "")?.servers;
+    let mut servers = file::read(client_of(path, &source)?, &source, "")?.servers;
     servers.sort();
     servers.dedup();
     if servers.is_empty() {
@@ -40,27 +40,20 @@ pub fn servers_in(path: &Path) -> Result<Vec<String>> {
     Ok(servers)
 }
 
-fn client_of(source: &Arc<Source>) -> Result<Client> {
-    if source.name.to_lowercase().ends_with(".toml") {
-        return Ok(Client::Codex);
+fn client_of(path: &Path, source: &Arc<Source>) -> Result<Client> {
+    if let Some(client) = file::client_of(path, source) {
+        return Ok(client);
     }
-    let file = JsonFile::with_comments(source)?;
-    let has = |key| file.root().get(key).is_some();
-    if has("permissions") {
-        Ok(Client::ClaudeCode)
-    } else if has("permission") || has("mcp") {
-        Ok(Client::Opencode)
-    } else {
-        fail(
-            format!("{} holds no client's permissions", quote(&source.name)),
-            "Name a `.claude/settings.json`, a `.codex/config.toml` or an `opencode.json`.",
-        )
-    }
+    JsonFile::with_comments(source)?;
+    fail(
+        format!("{} holds no client's permissions", quote(&source.name)),
+        "Name a `.claude/settings.json`, a `.codex/config.toml` or an `opencode.json`.",
+    )
 }
 
 pub fn import(path: &Path, server: &str, classifier: Classifier) -> Result<Imported> {
     let source = files::read_text(path)?.source;
-    let client = client_of(&source)?;
+    let client = client_of(path, &source)?;
     let permissions = file::read(client, &source, server)?;
     let is_declared = permissions.servers.iter().any(|name| name == server);
     if !is_declared && !permissions.rules.iter().any(|rule| rule.is_own) {
@@ -75,14 +68,24 @@ pub fn import(path: &Path, server: &str, classifier: Classifier) -> Result<Impor
     if let Some(catalog) = catalog {
         names = Vec::from_iter(catalog.tools().iter().map(|tool| tool.name.as_str()));
     }
+    if names.is_empty() {
+        return fail(
+            format!(
+                "{} names no tool of {}, so a policy needs the server's catalog",
+                quote(&source.name),
+                quote(server)
+            ),
+            "Save it with `policy catalog -o tools.json`, or pass `--catalog`.",
+        );
+    }
     let allows_others =
         catalog.is_none() && !permissions.grants_other_than(Access::Allow, &names)?;
 
     let (mut hide, mut tools, mut unsure) = (Vec::new(), Map::new(), Vec::new());
     for &name in &names {
         let hints = catalog.and_then(|catalog| catalog.get(name));
-        let access = permissions.decide(&spelling(client, name), hints).access;
-        if access.is_none() {
+        let Ruling { access, answer, .. } = permissions.decide(&spelling(client, name), hints);
+        if access.is_none() && answer.is_none() {
             unsure.push(name);
         }
         let rules = match (access, recommend::rate(classifier.classify(name).category)) {

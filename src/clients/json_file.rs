@@ -6,7 +6,7 @@ use foldhash::HashSet;
 use serde_json::Value;
 
 use crate::text::diagnostic::{Diagnostic, Error, Result};
-use crate::text::json::{Document, Json, Kind, Member, comments, rewrite};
+use crate::text::json::{Document, Json, Kind, Member, Pointer, comments, rewrite};
 use crate::text::words::quote;
 use crate::text::{Source, Span};
 
@@ -38,6 +38,10 @@ impl JsonFile {
 
     pub fn root(&self) -> Json<'_> {
         self.document.root()
+    }
+
+    pub fn span(&self, pointer: &Pointer) -> Span {
+        self.document.span(pointer)
     }
 
     pub fn malformed(&self, span: Span, cause: &str, help: &str) -> Error {

@@ -72,3 +72,18 @@ pub fn too_complex(why: &str) -> Error {
     let message = format!("the client's globs cannot be checked: {why}");
     Diagnostic::error(message, "Use fewer or shorter globs for this server.").into()
 }
+
+/// Whether a hook's `matcher`, a regular expression, may match a tool of `server`.
+/// It is sure only of the client's own tools, such as `Bash|Edit.*`, and of other servers.
+pub fn hook_may_match(matcher: &str, server: &str) -> bool {
+    let own = format!("mcp__{}__", sanitise(server));
+    matcher.split(['|', ',']).any(|choice| {
+        let choice = choice.trim_matches([' ', '^', '$', '(', ')']);
+        let start = choice.split(|c| !is_kept(c)).next().unwrap_or_default();
+        if own.starts_with(start) || start.starts_with(&own) {
+            return true;
+        }
+        let is_foreign = start.starts_with("mcp__") || start.starts_with(char::is_uppercase);
+        start != choice && !is_foreign
+    })
+}

@@ -36,12 +36,13 @@ impl Access {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub enum Mode {
     Fixed(Access),
     /// Codex: asks unless the tool says that it only reads.
     Writes,
     /// Codex: asks unless the tool says that it is harmless.
+    #[default]
     Auto,
 }
 
@@ -140,11 +141,39 @@ pub struct Rule {
     pub is_own: bool,
 }
 
+/// A setting by which something answers the client's prompts in a person's place.
+pub struct Answerer {
+    pub span: Span,
+    pub answer: Answer,
+    pub prompts: Prompts,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Answer {
+    Always(Access),
+    Model,
+    Hook,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Prompts {
+    All,
+    /// Those for a tool that no rule matches.
+    Unruled,
+    /// As `Unruled`, for the tools that are known. No rule can be written for the others, so no file could pass.
+    UnruledKnown,
+}
+
+#[derive(Default)]
 pub struct Permissions {
     /// The last one that matches decides.
     pub rules: Vec<Rule>,
     /// For a tool that no rule matches.
     pub fallback: Mode,
+    /// The first one that covers a prompt answers it.
+    pub answerers: Vec<Answerer>,
+    /// The client does not start the server at all.
+    pub is_off: bool,
     /// Where a missing rule would go.
     pub home: Span,
     /// All that the file names.
@@ -153,10 +182,12 @@ pub struct Permissions {
 
 #[derive(Clone, Copy)]
 pub struct Ruling {
-    /// None if it depends on hints that are not known.
+    /// None if it depends on a model, a hook, or hints that are not known.
     pub access: Option<Access>,
-    /// None if no rule matches.
+    /// The rule or the answerer. None if no rule matches.
     pub rule: Option<Span>,
+    /// Set if an answerer decides.
+    pub answer: Option<Answer>,
 }
 
 impl Permissions {
@@ -166,15 +197,33 @@ impl Permissions {
             if let Some(mode) = rule.mode
                 && rule.tools.hold(name)
             {
-                return Ruling {
-                    access: mode.access(hints),
-                    rule: Some(rule.span),
-                };
+                return self.answered(mode.access(hints), Some(rule.span), true);
             }
         }
-        Ruling {
-            access: self.fallback.access(hints),
-            rule: None,
+        self.answered(self.fallback.access(hints), None, true)
+    }
+
+    /// What becomes of the `access` that `rule` gives, once the answerers have had their say.
+    fn answered(&self, access: Option<Access>, rule: Option<Span>, is_known: bool) -> Ruling {
+        let covers = |answerer: &&Answerer| match answerer.prompts {
+            Prompts::All => true,
+            Prompts::Unruled => rule.is_none(),
+            Prompts::UnruledKnown => rule.is_none() && is_known,
+        };
+        match self.answerers.iter().find(covers) {
+            Some(answerer) if access == Some(Access::Ask) => Ruling {
+                access: match answerer.answer {
+                    Answer::Always(access) => Some(access),
+                    Answer::Model | Answer::Hook => None,
+                },
+                rule: Some(answerer.span),
+                answer: Some(answerer.answer),
+            },
+            _ => Ruling {
+                access,
+                rule,
+                answer: None,
+            },
         }
     }
 
@@ -189,8 +238,7 @@ impl Permissions {
         let mut groups = Vec::new();
         let mut left = !name_is_among(self.named());
         let mut add = |names, mode: Mode, rule| {
-            let access = mode.access(None);
-            let ruling = Ruling { access, rule };
+            let ruling = self.answered(mode.access(None), rule, false);
             groups.push(DecidedAlike { names, ruling });
         };
         for rule in self.rules.iter().rev() {

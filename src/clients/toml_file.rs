@@ -20,7 +20,7 @@ impl TomlFile {
     pub fn parse(source: &Arc<Source>) -> Result<Self> {
         let document = Document::parse(source.text.clone()).map_err(|error| {
             let place = span(error.span().unwrap_or_default());
-            malformed(source, place, error.message(), "Mend the TOML here.")
+            malformed(source, place, error.message(), "Correct the TOML here.")
         })?;
         Ok(Self {
             source: Arc::clone(source),

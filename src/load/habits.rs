@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::shapes::{ALL_TOOLS, ENTRY, POLICY, Shape, TOOL};
-use super::synonyms::{synonym, is_plain};
+use super::synonyms::{is_plain, synonym};
 use crate::finding::SCHEMA;
 use crate::model::{Keyword, Window};
 use crate::text::diagnostic::{Diagnostic, Edit};

@@ -2,8 +2,8 @@
 
 use super::patterns::PatternBudget;
 use super::problems::Problems;
-use crate::finding::SCHEMA;
 use super::synonyms::{Guess, guess};
+use crate::finding::SCHEMA;
 use crate::model::Keyword;
 use crate::text::diagnostic::{Diagnostic, Edit};
 use crate::text::json::{Document, Json, Kind};

@@ -172,7 +172,7 @@ fn init_reads_a_clients_file_and_names_what_it_leaves() {
         "deny": ["mcp__s__drop", "mcp__s__get_a(id:1)"],
     });
     dir.json("settings.json", &json!({ "permissions": lists }));
-    assert_eq!(dir.run("init --from settings.json").exits(0).out, "s\nt\n");
+    assert_eq!(dir.run("init --from settings.json").exits(2).out, "s\nt\n");
     dir.run("init --from settings.json --server x").exits(2);
     let ran = dir.run("init --from settings.json --server s").exits(0);
     let policy = ran.says("list_*").says("(id:1)").says("built-in").json();
@@ -308,4 +308,215 @@ fn the_findings_on_a_clients_file_are_explained() {
             .exits(0)
             .says("policy export -o");
     }
+}
+
+#[test]
+fn claude_codes_modes_and_hooks_answer_its_prompts() {
+    let with = |mode: &str, asks: Value, hooks: Value| {
+        let lists = json!({ "defaultMode": mode, "ask": asks, "deny": ["mcp__s__run_case"] });
+        check(
+            "claude-code",
+            &json!({ "permissions": lists, "hooks": hooks }).to_string(),
+        )
+    };
+    let hook = |event: &str, matcher: &str| json!({ event: [{ "matcher": matcher, "hooks": [] }] });
+    let (none, asks) = (|| json!([]), || json!(["mcp__s__get_b"]));
+    with("auto", none(), json!({}))
+        .exits(1)
+        .says("a model agrees")
+        .says("cannot overrule");
+    with("auto", json!(["mcp__s"]), json!({})).exits(0);
+    with("plan", none(), hook("PreToolUse", "*"))
+        .exits(1)
+        .says("Write the policy's rules");
+    with("plan", asks(), hook("PreToolUse", "*")).exits(0);
+    for (matcher, code) in [
+        ("", 1),
+        ("Bash|mcp__.*", 1),
+        ("get_.*", 1),
+        ("^(Bash|Edit.*)$", 0),
+        ("mcp__t__.*", 0),
+    ] {
+        with("default", asks(), hook("PermissionRequest", matcher)).exits(code);
+    }
+
+    let text = json!({ "permissions": { "defaultMode": "dontAsk" } }).to_string();
+    check("claude-code", &text).exits(0);
+    project()
+        .write("file", text)
+        .run("export --to claude-code --server s -o file")
+        .exits(0);
+}
+
+#[test]
+fn a_file_that_claude_code_drops_is_neither_passed_nor_written() {
+    for (mut file, key) in [
+        (
+            json!({ "permissions": { "defaultMode": "ask" } }),
+            "defaultMode",
+        ),
+        (
+            json!({ "permissions": { "disableBypassPermissionsMode": true } }),
+            "disableBypass",
+        ),
+        (json!({ "model": null }), "`model`"),
+        (json!({ "statusLine": { "command": "date" } }), "required"),
+        (
+            json!({ "hooks": { "PreToolUse": [{ "command": "true" }] } }),
+            "required",
+        ),
+    ] {
+        file["permissions"]["deny"] = json!(["mcp__s"]);
+        for option in ["--check", "-o"] {
+            let ran = project()
+                .json("file", &file)
+                .run(&format!("export --to claude-code --server s {option} file"));
+            ran.exits(2).says(key).says("ignores the whole file");
+        }
+    }
+    check(
+        "claude-code",
+        r#"{"later": 1, "permissions": {"deny": ["mcp__s"]}}"#,
+    )
+    .exits(0);
+}
+
+#[test]
+fn codex_may_answer_its_own_prompts() {
+    let server =
+        "[mcp_servers.s]\nenabled_tools = ['get_b']\ndefault_tools_approval_mode = 'prompt'";
+    let never = "approval_policy = 'never'";
+    let full = "sandbox_mode = 'danger-full-access'";
+    for (top, code) in [
+        (format!("{never}\n{full}"), 1),
+        (
+            format!("{never}\ndefault_permissions = ':danger-full-access'"),
+            1,
+        ),
+        (format!("{full}\nprofile = 'p'\n[profiles.p]\n{never}"), 1),
+        ("approvals_reviewer = 'auto_review'".to_owned(), 1),
+        ("[[hooks.PermissionRequest]]\nhooks = []".to_owned(), 1),
+        (format!("{never}\nsandbox_mode = 'read-only'"), 0),
+        (
+            format!("{full}\napprovals_reviewer = 'user'\n[profiles.p]\n{never}"),
+            0,
+        ),
+    ] {
+        check("codex", &format!("{top}\n{server}")).exits(code);
+    }
+}
+
+#[test]
+fn opencodes_other_keys_are_read_or_named() {
+    let denied = json!({ "s_*": "deny" });
+    for (file, code) in [
+        (json!({ "tools": { "s*": false } }), 0),
+        (
+            json!({ "tools": { "s*": false }, "permission": { "*": "ask" } }),
+            1,
+        ),
+        (
+            json!({ "tools": { "s_*": true }, "permission": { "*": "allow", "s_*": "deny" } }),
+            1,
+        ),
+        (
+            json!({ "tools": { "s_get_b": true }, "permission": denied }),
+            0,
+        ),
+        (
+            json!({ "permission": denied, "agent": { "a": { "tools": { "s_get_b": true } } } }),
+            1,
+        ),
+        (
+            json!({ "permission": denied, "agent": { "a": { "permission": "allow", "disable": true } } }),
+            0,
+        ),
+        (
+            json!({ "permission": denied, "mode": { "a": { "permission": "allow" } } }),
+            1,
+        ),
+        (
+            json!({ "permission": { "s_*": "deny", "s_get_b *": { "* *": "allow" } } }),
+            1,
+        ),
+        (json!({ "mcp": { "s": { "enabled": false } } }), 0),
+        (
+            json!({ "permission": denied, "agents": { "a": { "permissions": [] } } }),
+            2,
+        ),
+        (
+            json!({ "permission": { "s_*": "deny", "{env:TOOL}": "allow" } }),
+            2,
+        ),
+    ] {
+        assert_eq!(check("opencode", &file.to_string()).code, code, "{file}");
+    }
+    let dir = project();
+    dir.json(
+        "file",
+        &json!({ "tools": { "s_get_a": false, "bash": false } }),
+    );
+    dir.run("export --to opencode --server s -o file").exits(0);
+    let file: Value = dir.read("file").parse().unwrap();
+    assert_eq!(file["tools"], json!({ "bash": false }));
+}
+
+#[test]
+fn one_rule_gets_one_finding() {
+    let ran = check("claude-code", r#"{"permissions": {"allow": ["mcp__s"]}}"#);
+    assert_eq!(ran.err.matches("export-wider").count(), 1, "{ran:?}");
+    ran.says("get_b").says("run_case");
+}
+
+#[test]
+fn another_clients_file_or_another_server_is_an_error() {
+    let dir = project();
+    let refuses = |line: &str, cause| dir.run(&format!("export {line}")).exits(2).says(cause);
+    refuses(
+        "--to opencode --server s -o .claude/settings.json",
+        "a file of Claude Code",
+    );
+    refuses(
+        "--to claude-code --server s -o opencode.jsonc",
+        "a file of OpenCode",
+    );
+    refuses("--to codex --server s -o .codex/config.toml", "`command`");
+    dir.json(".mcp.json", &json!({ "mcpServers": { "ledger1": {} } }));
+    refuses(
+        "--to claude-code --server Legder1 -o .claude/settings.json",
+        "only `ledger1`",
+    );
+    assert!(!dir.path(".claude").exists() && !dir.path(".codex").exists());
+    dir.run("export --to claude-code --server ledger2 -o .claude/settings.json")
+        .exits(0);
+
+    dir.json(
+        "opencode.json",
+        &json!({ "mcp": { "t": {} }, "permission": "deny" }),
+    );
+    refuses("--to opencode --server s --check opencode.json", "only `t`");
+}
+
+#[test]
+fn an_export_opens_none_of_opencodes_own_permissions() {
+    let dir = Dir::new();
+    dir.json(
+        "policy.json",
+        &json!({ "version": "1", "default": "allow" }),
+    );
+    let export = |file: Value| {
+        dir.json("file", &file)
+            .run("export --to opencode --server doom -o file")
+    };
+    export(json!({})).exits(2).says("`doom_loop`");
+    export(json!({ "permission": { "doom_loop": "ask" } })).exits(0);
+}
+
+#[test]
+fn init_writes_no_policy_for_no_tools() {
+    let dir = Dir::new();
+    dir.json("file", &json!({ "permissions": { "allow": ["mcp__s"] } }));
+    dir.run("init --from file --server s")
+        .exits(2)
+        .says("catalog");
 }
