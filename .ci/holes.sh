@@ -44,11 +44,11 @@ expect 0 "^files/" outside_notes
 rm "$(outside_notes)"
 
 expect 0 "no findings" "$POLICY" lint policy.json --fix
-expect 1 "^refused" send witness.json mended.jsonl
-grep -q '"rule":"/tools/write_file/deny_if' mended.jsonl
+expect 1 "^refused" send witness.json fixed.jsonl
+grep -q '"rule":"/tools/write_file/deny_if' fixed.jsonl
 test -z "$(outside_notes)"
 echo "{\"tool\": \"write_file\", \"args\": {\"path\": \"$root/notes/today.md\", \"content\": \"text\"}}" >ordinary.json
-expect 0 "Successfully wrote" send ordinary.json mended.jsonl
+expect 0 "Successfully wrote" send ordinary.json fixed.jsonl
 test -e files/notes/today.md
 
 mkdir ../sqlite

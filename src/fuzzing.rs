@@ -3,7 +3,7 @@
 use std::io::BufReader;
 
 use crate::clients::{self, Target};
-use crate::lint::{self, Scope};
+use crate::lint::{self, Levels};
 use crate::load::Loaded;
 use crate::mcp::http::{Bookmark, Events};
 use crate::model::{Client, Pattern};
@@ -36,10 +36,10 @@ pub fn policy(bytes: &[u8]) {
     let Ok(text) = files::decode("policy.json", bytes).inspect_err(|error| draw(error)) else {
         return;
     };
-    let fixed = lint::fix(&text.source, &Scope::of(&Setting::default()));
+    let fixed = lint::fix(&text.source, &Levels::of(&Setting::default()));
     fixed.linted.findings.iter().take(10).for_each(draw);
     assert_eq!(
-        lint::fix(&fixed.source, &Scope::of(&Setting::default())).count,
+        lint::fix(&fixed.source, &Levels::of(&Setting::default())).count,
         0
     );
     load::catalog::read(&text.source)

@@ -1,12 +1,11 @@
 //! The one question: is there an allowed call such that …?
 
 use super::answer::{Answer, Unknown};
-use super::formula::Formula;
 use super::quota::{self, Problem};
 use super::rules::reachable;
 use super::solver::Solver;
 use super::witness::{Step, is_allowed};
-use crate::model::Policy;
+use crate::model::{Formula, Policy};
 
 /// Does `policy` ever allow a call to `tool` that meets `such_that`?
 ///

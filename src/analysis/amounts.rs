@@ -1,10 +1,9 @@
 //! The least and the most that an argument can cost.
 
 use super::answer::Answer;
-use super::formula::Formula;
 use super::range::Range;
 use super::solver::Solver;
-use crate::model::{ArgPath, Cost};
+use crate::model::{ArgPath, Cost, Formula};
 
 impl Formula {
     /// `Ok(Some)` is exactly the least cost in `range` that the number at `path` has in any arguments that meet the formula.

@@ -6,13 +6,12 @@
 use foldhash::HashSet;
 
 use super::answer::{Answer, Unknown};
-use super::formula::Formula;
 use super::quota::{self, Overrun, Problem};
 use super::refusals::{Refusal, refusals};
 use super::rules::{Reachable, reachable, unlisted_name};
 use super::solver::Solver;
 use super::witness::Witness;
-use crate::model::{ArgPath, Policy, RuleId, Test, Tool};
+use crate::model::{ArgPath, Formula, Policy, RuleId, Test, Tool};
 
 /// What a difference is about.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -8,9 +8,10 @@ use proptest::sample::{Index, select};
 use serde_json::{Value, json};
 
 use super::allowed::allowed_call;
-use super::{Budget, Differences, Formula, Measure, Slicer, Solver, Step, newly_allowed, repeated};
+use super::{Budget, Differences, Measure, Slicer, Solver, Step, newly_allowed, repeated};
 use crate::engine::{Engine, Screen, screen};
 use crate::load::from_value;
+use crate::model::Formula;
 use crate::model::{ArgPath, Decision, Instant, Outcome, Policy, Window};
 use crate::testing::{arguments, check, policy_with_conditions, policy_with_limits};
 use crate::text::json::JsonBuf;

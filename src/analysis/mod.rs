@@ -9,7 +9,6 @@ mod amounts;
 mod answer;
 mod compare;
 mod fit;
-mod formula;
 #[cfg(test)]
 mod laws;
 mod quota;
@@ -26,7 +25,6 @@ pub use allowed::{allowed_call, may_be_callable};
 pub use answer::{Answer, Unknown};
 pub use compare::{Difference, Differences, Gap, Subject, newly_allowed};
 pub use fit::{fitting_call, fitting_sequence, fitting_step};
-pub use formula::Formula;
 pub use range::Range;
 pub use rules::{reachable, unlisted_name};
 pub use slice::Slicer;

@@ -1,7 +1,7 @@
 //! The costs that an `increment_from` argument can have.
 
 use crate::engine::Room;
-use crate::model::{Comparison, Number, Test};
+use crate::model::{ArgPath, Comparison, Formula, Number, Test};
 
 /// Whole costs from `low` to `high`. Costs saturate, so the ends of `ANY` stand for everything beyond them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,7 +44,7 @@ impl Range {
     }
 
     /// Bounds on the number itself, before its fraction is cut toward zero.
-    pub(super) fn tests(self) -> [Test; 2] {
+    fn tests(self) -> [Test; 2] {
         let compare = |comparison, bound| Test::Compare(comparison, Number::new(bound));
         let lower = match self.low {
             low if low == Self::ANY.low => compare(Comparison::Gte, f64::MIN),
@@ -67,5 +67,15 @@ fn rounded_up(whole: i128) -> f64 {
         near.next_up()
     } else {
         near
+    }
+}
+
+impl Formula {
+    /// The argument is a number that costs something in `range`, once its fraction is cut.
+    pub fn amount(path: &ArgPath, range: Range) -> Self {
+        if range.is_empty() {
+            return Self::never();
+        }
+        Self::all(range.tests().map(|test| Self::test(path, test)))
     }
 }

@@ -1,8 +1,7 @@
 //! The ways in which a policy denies a call to one tool, whatever came before it.
 
-use super::formula::Formula;
 use super::rules::Reachable;
-use crate::model::{ArgPath, Condition, Tool};
+use crate::model::{ArgPath, Condition, Formula, Tool};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Refusal<'a> {

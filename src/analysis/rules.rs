@@ -1,9 +1,8 @@
 //! A policy's rules as formulas.
 
-use super::formula::Formula;
 use super::range::Range;
 use crate::engine::Draw;
-use crate::model::{Effect, Policy, Tool};
+use crate::model::{Effect, Formula, Policy, Tool};
 
 /// A tool that is neither hidden nor denied by default. Both fields are none if it is not listed.
 #[derive(Clone, Copy)]

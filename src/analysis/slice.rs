@@ -16,10 +16,9 @@ use foldhash::HashMap;
 
 use super::answer::Answer;
 use super::compare::newly_allowed;
-use super::formula::Formula;
 use super::solver::Solver;
 use crate::engine::Draw;
-use crate::model::{Counter, Policy, RuleId, Rules};
+use crate::model::{Counter, Formula, Policy, RuleId, Rules};
 
 /// A policy, indexed by who shares each counter. Tools are named by their index.
 pub struct Slicer<'a> {

@@ -1,7 +1,7 @@
 //! Tool names as Claude Code and OpenCode spell them, and questions about all such names.
 
-use crate::analysis::{Formula, Solver, Unknown};
-use crate::model::{ArgPath, Choices, Test, Value};
+use crate::analysis::{Solver, Unknown};
+use crate::model::{ArgPath, Choices, Formula, Test, Value};
 use crate::text::diagnostic::{Diagnostic, Error, Result};
 
 /// A pattern for every name that `sanitise` can give.

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::names::{self, has_name, name_is, name_is_among, too_complex};
-use crate::analysis::{Formula, Solver};
-use crate::model::{CatalogTool, Glob, Test};
+use crate::analysis::Solver;
+use crate::model::{CatalogTool, Formula, Glob, Test};
 use crate::text::Span;
 use crate::text::diagnostic::Result;
 

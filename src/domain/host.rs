@@ -19,7 +19,7 @@ const PRIVATE_ENDINGS: [&str; 7] = [
 ];
 
 /// `docs.example.com`, `10.0.0.1` or `localhost`.
-pub fn may_be(name: &str) -> bool {
+pub fn looks_like_one(name: &str) -> bool {
     let Some((_, last)) = name.rsplit_once('.') else {
         return name == "localhost";
     };

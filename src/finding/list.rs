@@ -62,7 +62,7 @@ UNKNOWN_KEY {
     good: r#""get_status": {
   "limits": [{"counter": "status_rate", "window": "minute", "max": 10}]
 }"#,
-    fixes: Some("mends a misspelling that can be only one key, and rewrites a `rate_limit` as `limits`."),
+    fixes: Some("corrects a misspelling that can be only one key, and rewrites a `rate_limit` as `limits`."),
 }
 
 SCHEMA {
@@ -76,7 +76,7 @@ SCHEMA {
     good: r#""get_status": {
   "limits": [{"counter": "status_rate", "window": "minute", "max": 10}]
 }"#,
-    fixes: Some("mends a misspelling that can be only one keyword."),
+    fixes: Some("corrects a misspelling that can be only one keyword."),
 }
 
 INVALID_REGEX {

@@ -3,8 +3,8 @@
 //! A policy sees an item only by comparing it with a constant. So an item that equals none of the constants can be swapped for any
 //! other such item without the policy noticing, and one of them stands for all.
 
-use crate::analysis::{Answer, Formula, Solver};
-use crate::model::{ArgPath, Choices, Test, Value};
+use crate::analysis::{Answer, Solver};
+use crate::model::{ArgPath, Choices, Formula, Test, Value};
 use crate::text::json::Kind;
 
 /// Every value that some test compares with, and every value within those.

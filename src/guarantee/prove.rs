@@ -6,10 +6,9 @@ use super::select::{Selected, select, select_one};
 use super::statement::{Applied, Check, Declared, Sense, Statement};
 use super::violation::{Side, Violation};
 use crate::analysis::{
-    Answer, Counted, Formula, Measure, Solver, Step, Unknown, allowed_call, fitting_call,
-    fitting_sequence,
+    Answer, Counted, Measure, Solver, Step, Unknown, allowed_call, fitting_call, fitting_sequence,
 };
-use crate::model::{ArgPath, Policy, Test, Window};
+use crate::model::{ArgPath, Formula, Policy, Test, Window};
 use crate::risk::Classifier;
 use crate::schema::ItemPath;
 use crate::text::json::{JsonBuf, Kind};

@@ -4,8 +4,8 @@ use foldhash::HashSet;
 
 use super::claim::{Claim, Guarantee, Selection};
 use super::statement::Declared;
-use crate::analysis::{Answer, Formula, Solver};
-use crate::model::{ArgPath, Choices, Effect, Glob, Keyword, Policy, Test, Value};
+use crate::analysis::{Answer, Solver};
+use crate::model::{ArgPath, Choices, Effect, Formula, Glob, Keyword, Policy, Test, Value};
 use crate::risk::{Category, Classifier};
 use crate::schema::ItemPath;
 

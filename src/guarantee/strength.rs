@@ -2,8 +2,8 @@
 
 use super::claim::{Claim, Guarantee, Selection};
 use super::statement::{Check, Statement};
-use crate::analysis::{Formula, Solver};
-use crate::model::{ArgPath, Glob, Keyword, Test};
+use crate::analysis::Solver;
+use crate::model::{ArgPath, Formula, Glob, Keyword, Test};
 use crate::text::words::json_string;
 
 impl Guarantee {

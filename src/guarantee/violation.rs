@@ -2,10 +2,10 @@
 
 use super::lists::Constants;
 use super::statement::{Applied, Check, Sense};
-use crate::analysis::{Answer, Formula, Solver};
+use crate::analysis::{Answer, Solver};
 use crate::domain::Known;
 use crate::domain::hosts::{HOSTLESS, Hosts};
-use crate::model::{ArgPath, Choices, Test, Value};
+use crate::model::{ArgPath, Choices, Formula, Test, Value};
 use crate::schema::Segment;
 
 /// `under` and `host` cannot be said exactly by patterns, so a formula errs on one side. A higher level errs less, and costs more.

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::analysis::Formula;
 use crate::model::pattern::Outline;
 use crate::model::{
-    ArgPath, CatalogTool, Condition, ConditionId, EntryKind, RuleId, Test, Tool, Value,
+    ArgPath, CatalogTool, Condition, ConditionId, EntryKind, Formula, RuleId, Test, Tool, Value,
 };
 use crate::risk::{Clues, Role};
 use crate::text::json::{JsonBuf, Kind};

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use super::facts::{Facts, MOST_FINDINGS};
+use super::levels::Levels;
 use super::rules::CHECKS;
-use super::scope::Scope;
 use super::unchecked;
 use crate::finding::{Rule, UNUSED_IGNORE};
 use crate::load::{self, Damage, Loaded};
@@ -29,11 +29,11 @@ pub struct Linted {
     pub unchecked: Vec<String>,
 }
 
-pub fn lint(source: &Arc<Source>, scope: &Scope) -> Linted {
-    let load::Reading { problems, salvage } = load::read(source);
+pub fn lint(source: &Arc<Source>, levels: &Levels) -> Linted {
+    let load::Inspected { problems, salvage } = load::read(source);
     let mut linted = salvage
         .map(|load::Salvage { loaded, damage }| {
-            run_rules(&loaded, &damage, scope, &HashSet::default())
+            run_rules(&loaded, &damage, levels, &HashSet::default())
         })
         .unwrap_or_default();
     linted.valid = problems.is_empty();
@@ -53,20 +53,25 @@ struct Candidate {
 pub fn run_rules(
     loaded: &Loaded,
     damage: &Damage,
-    scope: &Scope,
+    levels: &Levels,
     skipped: &HashSet<&str>,
 ) -> Linted {
-    let facts = Facts::gather(loaded, damage, scope.setting.classifier(), skipped);
+    let facts = Facts::gather(loaded, damage, levels.setting.classifier(), skipped);
     let mut candidates = Vec::new();
     let mut ignores_used = Vec::new();
     for &(rule, check) in CHECKS {
-        let Some(severity) = scope.level(rule) else {
+        let Some(severity) = levels.level(rule) else {
             continue;
         };
         // An ignore can be judged only by running its rule.
-        let ignores = Vec::from_iter(scope.setting.ignores().filter(|ignore| ignore.rule == rule));
-        let judges_ignore = scope.reports(UNUSED_IGNORE) && !ignores.is_empty();
-        if !scope.reports(rule) && !judges_ignore {
+        let ignores = Vec::from_iter(
+            levels
+                .setting
+                .ignores()
+                .filter(|ignore| ignore.rule == rule),
+        );
+        let judges_ignore = levels.reports(UNUSED_IGNORE) && !ignores.is_empty();
+        if !levels.reports(rule) && !judges_ignore {
             continue;
         }
         facts.start_rule();
@@ -96,14 +101,14 @@ pub fn run_rules(
         }
     }
     // Before any can yield: a rule that is not reported must hide no other.
-    candidates.retain(|candidate| scope.reports(candidate.rule));
+    candidates.retain(|candidate| levels.reports(candidate.rule));
 
     Linted {
         findings: to_report(candidates),
         valid: true,
         ignores_used,
         unchecked: unchecked::tools(&facts),
-        categories_used: categories_used(&loaded.policy, scope),
+        categories_used: categories_used(&loaded.policy, levels),
     }
 }
 
@@ -114,7 +119,7 @@ fn search_stopped(facts: &Facts) -> Diagnostic {
     );
     facts
         .finding(Place::Root, None, message, "in this policy")
-        .help("Mend those, and run again.")
+        .help("Fix those, and run again.")
 }
 
 /// Leaves out the ignored findings, and those that yield to another rule's: one mistake gives one finding.
@@ -171,8 +176,8 @@ fn to_report(candidates: Vec<Candidate>) -> Vec<Diagnostic> {
     findings
 }
 
-fn categories_used(policy: &Policy, scope: &Scope) -> Vec<String> {
-    let Classifier { catalog, overrides } = scope.setting.classifier();
+fn categories_used(policy: &Policy, levels: &Levels) -> Vec<String> {
+    let Classifier { catalog, overrides } = levels.setting.classifier();
     let offered = catalog
         .into_iter()
         .flat_map(|catalog| catalog.tools())

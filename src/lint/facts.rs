@@ -5,9 +5,11 @@ use std::cell::{Cell, OnceCell, RefCell};
 use foldhash::HashSet;
 
 use super::tool_facts::ToolFacts;
-use crate::analysis::{Answer, Formula, Range, Solver};
+use crate::analysis::{Answer, Range, Solver};
 use crate::load::{Damage, Loaded};
-use crate::model::{ArgPath, Effect, EntryKind, Place, PlacedEntry, PlacedLimit, Policy, RuleId};
+use crate::model::{
+    ArgPath, Effect, EntryKind, Formula, Place, PlacedEntry, PlacedLimit, Policy, RuleId,
+};
 use crate::risk::{Category, Classifier};
 use crate::text::diagnostic::Diagnostic;
 use crate::text::words::near_miss;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldhash::HashSet;
 
 use super::check::{Linted, lint};
-use super::scope::Scope;
+use super::levels::Levels;
 use crate::files::DOCUMENT_LIMIT;
 use crate::text::Source;
 use crate::text::diagnostic::{Diagnostic, Edit};
@@ -19,13 +19,13 @@ pub struct Fixed {
     pub linted: Linted,
 }
 
-pub fn fix(source: &Arc<Source>, scope: &Scope) -> Fixed {
+pub fn fix(source: &Arc<Source>, levels: &Levels) -> Fixed {
     /// One fix can uncover another, but only a few levels deep.
     const MOST_PASSES: usize = 50;
     let mut fixed = Fixed {
         source: Arc::clone(source),
         count: 0,
-        linted: lint(source, scope),
+        linted: lint(source, levels),
     };
     for _ in 0..MOST_PASSES {
         let edits = compatible_edits(&fixed.linted.findings);
@@ -34,7 +34,7 @@ pub fn fix(source: &Arc<Source>, scope: &Scope) -> Fixed {
             break;
         }
         let source = Source::new(&source.name, text);
-        let linted = lint(&source, scope);
+        let linted = lint(&source, levels);
         if fixed.linted.valid && !linted.valid {
             break;
         }

@@ -4,18 +4,18 @@ use foldhash::{HashMap, HashSet};
 
 use super::check::run_rules;
 use super::identity::identity;
-use super::scope::Scope;
+use super::levels::Levels;
 use crate::load::{Damage, Loaded};
 use crate::model::Policy;
 use crate::text::diagnostic::Diagnostic;
 
 /// The findings of `new` that `old` does not have.
-pub fn brought_in(old: Option<&Loaded>, new: &Loaded, scope: &Scope) -> Vec<Diagnostic> {
+pub fn brought_in(old: Option<&Loaded>, new: &Loaded, levels: &Levels) -> Vec<Diagnostic> {
     let unchanged = match old {
-        Some(old) => unchanged_tools(&old.policy, &new.policy, scope),
+        Some(old) => unchanged_tools(&old.policy, &new.policy, levels),
         None => HashSet::default(),
     };
-    let findings = |loaded| run_rules(loaded, &Damage::default(), scope, &unchanged).findings;
+    let findings = |loaded| run_rules(loaded, &Damage::default(), levels, &unchanged).findings;
     let (before, after) = rayon::join(|| old.map(findings).unwrap_or_default(), || findings(new));
 
     let mut unmatched = HashMap::<String, usize>::default();
@@ -40,13 +40,13 @@ pub fn brought_in(old: Option<&Loaded>, new: &Loaded, scope: &Scope) -> Vec<Diag
 }
 
 /// The tools that are passed over in a huge policy: a change cannot have altered their findings, except as another tool's sibling.
-fn unchanged_tools<'a>(old: &Policy, new: &'a Policy, scope: &Scope) -> HashSet<&'a str> {
+fn unchanged_tools<'a>(old: &Policy, new: &'a Policy, levels: &Levels) -> HashSet<&'a str> {
     let mut unchanged = HashSet::default();
     const HUGE: usize = 1000;
     if new.tools.len() < HUGE || old.all_tools != new.all_tools {
         return unchanged;
     }
-    let catalog = scope.setting.classifier().catalog;
+    let catalog = levels.setting.classifier().catalog;
     for tool in &new.tools {
         let name = tool.name.as_str();
         let is_real = catalog.is_none_or(|catalog| catalog.get(name).is_some());

@@ -8,7 +8,7 @@ use proptest::sample::select;
 use serde_json::json;
 
 use super::check::lint;
-use super::scope::Scope;
+use super::levels::Levels;
 use crate::finding::{LOOSE_BOUNDARY, PATH_ESCAPE, UNANCHORED_ALLOWLIST};
 use crate::guarantee::{self, Status};
 use crate::load::from_value;
@@ -45,7 +45,7 @@ fn agree(
         let own = json!({ "require": [entry(&required)], "deny_if": denied });
         let policy = json!({ "version": "1", "default": "deny", "tools": { tool: own } });
         let source = Source::new("policy.json", policy.to_string());
-        let findings = lint(&source, &Scope::of(&Setting::default())).findings;
+        let findings = lint(&source, &Levels::of(&Setting::default())).findings;
         let ways_out = [PATH_ESCAPE, LOOSE_BOUNDARY, UNANCHORED_ALLOWLIST].map(Some);
         let is_found = findings.iter().any(|one| ways_out.contains(&one.rule));
         let guarantee = &written[0].guarantee;

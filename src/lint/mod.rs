@@ -10,8 +10,8 @@ mod identity;
 mod introduced;
 #[cfg(test)]
 mod laws;
+mod levels;
 mod rules;
-mod scope;
 pub mod snapshot;
 mod tool_facts;
 mod unchecked;
@@ -20,4 +20,4 @@ pub use check::{Linted, lint};
 pub use fix::fix;
 pub use identity::identity;
 pub use introduced::brought_in;
-pub use scope::Scope;
+pub use levels::Levels;

@@ -1,4 +1,4 @@
-//! Reading the members of an object: its known keys, its unknown ones and its missing ones.
+//! Inspected the members of an object: its known keys, its unknown ones and its missing ones.
 
 use super::habits::{self, Habit};
 use super::problems::MOST_PROBLEMS;

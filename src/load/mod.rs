@@ -32,7 +32,7 @@ pub use patterns::PatternBudget;
 use reader::Reader;
 pub use synonyms::synonym;
 
-pub struct Reading {
+pub struct Inspected {
     /// In the order of the file.
     pub problems: Vec<Diagnostic>,
     /// None if the file is no policy at all.
@@ -45,7 +45,7 @@ pub struct Salvage {
     pub damage: Damage,
 }
 
-pub fn read(source: &Arc<Source>) -> Reading {
+pub fn read(source: &Arc<Source>) -> Inspected {
     let document = match Document::parse(source) {
         Ok(document) => document,
         Err(fault) => {
@@ -53,7 +53,7 @@ pub fn read(source: &Arc<Source>) -> Reading {
                 rule: Some(INVALID_JSON),
                 ..fault.diagnose(source)
             };
-            return Reading {
+            return Inspected {
                 problems: vec![problem],
                 salvage: None,
             };
@@ -72,12 +72,12 @@ pub fn read(source: &Arc<Source>) -> Reading {
         },
         damage: content.damage,
     });
-    Reading { problems, salvage }
+    Inspected { problems, salvage }
 }
 
 /// A policy that must be valid.
 pub fn policy(source: &Arc<Source>) -> Result<Loaded> {
-    let Reading { problems, salvage } = read(source);
+    let Inspected { problems, salvage } = read(source);
     if problems.is_empty()
         && let Some(salvage) = salvage
     {

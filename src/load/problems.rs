@@ -6,7 +6,7 @@ use crate::text::diagnostic::Diagnostic;
 use crate::text::json::Document;
 use crate::text::words::{grouped, quote};
 
-/// Reading stops after this many. Such a file is no policy, and a longer report only costs memory.
+/// Inspected stops after this many. Such a file is no policy, and a longer report only costs memory.
 pub const MOST_PROBLEMS: usize = 20_000;
 
 pub struct Problems<'a> {

@@ -1,4 +1,4 @@
-//! Reading the simple values of a policy. The other files add a method for each kind of object.
+//! Inspected the simple values of a policy. The other files add a method for each kind of object.
 
 use super::patterns::PatternBudget;
 use super::problems::Problems;

@@ -2,10 +2,10 @@
 
 use super::coverage::{Coverage, Event};
 use super::target::ReplayTarget;
-use crate::analysis::{Formula, Slicer, Solver, Step, fitting_step, unlisted_name};
+use crate::analysis::{Slicer, Solver, Step, fitting_step, unlisted_name};
 use crate::finding::{MISFIT_CALL, UNCOVERED};
 use crate::load::Loaded;
-use crate::model::{Catalog, ConditionId, Entry, EntryKind, Place, PlacedLimit, RuleId};
+use crate::model::{Catalog, ConditionId, Entry, EntryKind, Formula, Place, PlacedLimit, RuleId};
 use crate::text::diagnostic::Diagnostic;
 use crate::text::words::quote;
 use crate::trace::{marked_lines, step_lines};

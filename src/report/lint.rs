@@ -91,7 +91,7 @@ fn summary(run: &LintRun, options: &Options) -> String {
         .filter(|finding| finding.fix.is_some())
         .count();
     if fixable > 0 && !options.fix {
-        summary += &format!(" `--fix` mends {fixable}.");
+        summary += &format!(" `--fix` corrects {fixable}.");
     }
     if !run.errors.is_empty() {
         summary += " The rest could not be checked.";

@@ -181,7 +181,7 @@ word_lists! {
         places: "file folder directory",
         /// Only a disk has these at its top, where a URL or a key may start with `/app` or `/data` too.
         system_folders: "srv home tmp var etc mnt opt usr Users Volumes",
-        extensions: "yml yaml toml json md txt csv log pdf sh py sql",
+        extensions: "yml yaml toml json md txt csv log pdf sh py sql zip",
         /// Their paths have no `..`. A word of `on_disk` shows that a tool of theirs takes a real path.
         other_trees: "zookeeper znode etcd firestore imap mailbox scene godot ssm",
         on_disk: "file filename filepath dir directory disk local save download export",

@@ -143,6 +143,7 @@ impl<'a> Property<'a> {
         kinds
     }
 
+    /// False only if the schema rules `kind` out.
     pub fn may_be(&self, kind: Kind) -> bool {
         self.declared_kinds()
             .is_none_or(|kinds| kinds.contains(&kind))

@@ -77,7 +77,7 @@ impl TomlFile<'_> {
                 return self.error(place, &stray.cause, stray.help);
             }
         }
-        let help = "Mend the TOML. Text goes in straight quotes, and paths take `/`.";
+        let help = "Fix the TOML. Text goes in straight quotes, and paths take `/`.";
         self.error(place, error.message(), help)
     }
 
@@ -127,7 +127,7 @@ impl TomlFile<'_> {
                 &format!("expected {expected}"),
                 "Text goes in double quotes, and a list in brackets.",
             ),
-            None => self.error(place, &shorten(message, 200), "Mend the value."),
+            None => self.error(place, &shorten(message, 200), "Fix the value."),
         }
     }
 }

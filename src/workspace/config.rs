@@ -202,7 +202,7 @@ impl Config {
     }
 
     pub fn unmatched(&self, glob: &PathGlob, noun: &str) -> Error {
-        let help = "Mend the glob, or remove it. It is relative to the configuration, `*` stops at a `/`, and what git ignores is left out.";
+        let help = "Fix the glob, or remove it. It is relative to the configuration, `*` stops at a `/`, and what git ignores is left out.";
         Diagnostic::error(
             format!("the glob {} matches no {noun}", quote(&glob.text)),
             help,

@@ -183,7 +183,7 @@ impl Checker<'_> {
             _ if rule.is_configurable() => return Ok(()),
             Group::Validity => (
                 "is a validity rule, which is always an error",
-                "Mend the policy instead.".to_owned(),
+                "Fix the policy instead.".to_owned(),
             ),
             _ => (
                 "is always on, so it can be neither ignored nor given another level",

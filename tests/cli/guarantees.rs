@@ -273,12 +273,9 @@ fn a_malformed_file_names_the_place_and_the_mend() {
         ),
     ];
     let dir = project(&kept(), "");
-    for (body, mend) in cases {
+    for (body, fix) in cases {
         dir.write("guarantees.toml", one(&body));
-        dir.run("test")
-            .exits(2)
-            .says("[guarantees.toml:")
-            .says(mend);
+        dir.run("test").exits(2).says("[guarantees.toml:").says(fix);
     }
     for empty in ["", "# Later.\n", "guarantee = []"] {
         dir.write("guarantees.toml", empty);
@@ -347,12 +344,12 @@ fn a_guarantee_that_checks_nothing_is_an_error() {
         (both("args.repo", "a"), "all of its arguments"),
         (both("args.branch", "master"), "no call can meet"),
     ];
-    for (body, mend) in cases {
+    for (body, fix) in cases {
         project(&kept(), &one(&body))
             .run("test")
             .exits(2)
             .says("checks nothing")
-            .says(mend);
+            .says(fix);
     }
 }
 

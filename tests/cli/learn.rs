@@ -401,3 +401,31 @@ fn a_file_url_keeps_its_folder() {
     let others = ["/etc/hosts", "/data/docs/../a", "/data/docs/%2e%2e/a"];
     expect(&dir, "deny", &others.map(read));
 }
+
+/// Learning and lint ask the same code what a folder, a host or a write is.
+#[test]
+fn a_learnt_policy_has_no_hole() {
+    let kinds = [
+        ("write_file", "Write a file", "path", "/srv/app/logs/N.txt"),
+        ("write_file", "Write a file", "path", "~/notes/N/a.md"),
+        ("write_file", "Write a file", "path", r"C:\Work\N.txt"),
+        ("read_file", "Read a file", "path", "src/N/mod.rs"),
+        ("fetch_page", "", "url", "https://team.github.io/N"),
+        ("fetch_page", "", "url", "https://a.example.co.uk:8443/?q=N"),
+        ("send_email", "", "to", "userN@example.de"),
+        ("push_files", "", "branch", "agent/fix-N"),
+        ("get_rows", "Query SQL Server", "sql", "SELECT aN FROM t"),
+        ("get_rows", "Query PostgreSQL", "sql", "select aN from t;"),
+        ("get_rows", "Query MySQL", "sql", "SELECT aN FROM t"),
+    ];
+    for (tool, description, key, shape) in kinds {
+        let dir = Dir::new();
+        let schema = json!({ "properties": { key: { "type": "string" } }, "required": [key] });
+        let entry = json!({ "name": tool, "description": description, "inputSchema": schema });
+        dir.json("tools.json", &json!([entry]));
+        let args = |n: usize| json!({ key: shape.replace('N', &n.to_string()) });
+        learn(&dir, &calls(tool, args));
+        assert!(rules(&dir, tool)["require"].is_array(), "{shape}");
+        assert_lints_clean(&dir);
+    }
+}

@@ -3,7 +3,7 @@
 use crate::support::*;
 
 #[test]
-fn the_risky_example_is_drawn_with_span_reason_and_mend() {
+fn the_risky_example_is_drawn_with_span_reason_and_fix() {
     let text = std::fs::read_to_string(format!("{ROOT}/examples/risky/policy.json")).unwrap();
     insta::assert_snapshot!(
         Dir::new()

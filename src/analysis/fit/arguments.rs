@@ -5,10 +5,9 @@ use serde_json::Value;
 
 use super::constraint;
 use super::plausible::{Filler, multiples};
-use crate::analysis::formula::Formula;
 use crate::analysis::solver::Solver;
 use crate::analysis::witness::Step;
-use crate::model::{ArgPath, CatalogTool};
+use crate::model::{ArgPath, CatalogTool, Formula};
 use crate::schema::Shape;
 use crate::text::json::{JsonBuf, Pointer};
 use crate::text::words::{shorten, visible};

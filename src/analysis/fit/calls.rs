@@ -5,11 +5,10 @@ use foldhash::HashMap;
 use super::arguments::Schema;
 use crate::analysis::allowed::allowed_call;
 use crate::analysis::answer::Answer;
-use crate::analysis::formula::Formula;
 use crate::analysis::rules::reachable;
 use crate::analysis::solver::Solver;
 use crate::analysis::witness::{Step, Witness, is_allowed};
-use crate::model::{ArgPath, Catalog, EntryKind, Policy, RuleId, Test, Tool};
+use crate::model::{ArgPath, Catalog, EntryKind, Formula, Policy, RuleId, Test, Tool};
 
 /// As `allowed_call`, with calls that fit the catalog's schemas. A call for which no such form was found has a `misfit`.
 ///

@@ -1,7 +1,6 @@
 //! What a schema asks of an argument, as a formula. What no condition can say is left out.
 
-use crate::analysis::formula::Formula;
-use crate::model::{ArgPath, Choices, Comparison, Test, Value};
+use crate::model::{ArgPath, Choices, Comparison, Formula, Test, Value};
 use crate::schema::Shape;
 use crate::text::json::JsonBuf;
 

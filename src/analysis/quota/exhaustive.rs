@@ -5,12 +5,11 @@ use std::collections::{BTreeMap, VecDeque};
 use super::problem::{Amount, Contributor, Problem, Target};
 use super::refute::Schedule;
 use crate::analysis::answer::{Answer, Unknown};
-use crate::analysis::formula::Formula;
 use crate::analysis::range::Range;
 use crate::analysis::solver::Solver;
 use crate::analysis::witness::Step;
 use crate::engine::Room;
-use crate::model::{Instant, Window};
+use crate::model::{Formula, Instant, Window};
 use crate::text::json::JsonBuf;
 
 /// The most amounts of one argument that are tried one by one.

@@ -5,10 +5,10 @@ use super::problem::{Contributor, Problem, Target};
 use super::prove::most_gain;
 use super::refute::{self, Schedule, Search};
 use crate::analysis::answer::{Answer, Unknown};
-use crate::analysis::formula::Formula;
 use crate::analysis::solver::Solver;
 use crate::analysis::witness::Step;
 use crate::engine::Draw;
+use crate::model::Formula;
 
 pub enum Overrun {
     /// Calls that do it. The evaluator has replayed them.

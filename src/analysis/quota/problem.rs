@@ -6,13 +6,12 @@ use std::rc::Rc;
 use foldhash::HashMap;
 
 use crate::analysis::answer::Answer;
-use crate::analysis::formula::Formula;
 use crate::analysis::range::Range;
 use crate::analysis::rules::reachable;
 use crate::analysis::solver::Solver;
 use crate::analysis::witness::{Step, Witness, is_allowed};
 use crate::engine::{Draw, Room};
-use crate::model::{ArgPath, Counter, Policy, RuleId, Test};
+use crate::model::{ArgPath, Counter, Formula, Policy, RuleId, Test};
 
 /// A tool that neither policy hides or denies by default.
 #[derive(Clone)]

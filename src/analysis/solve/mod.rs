@@ -10,8 +10,8 @@ mod values;
 use literal::Literal;
 
 use super::answer::Answer;
-use super::formula::{Formula, Node};
 use super::solver::Solver;
+use crate::model::{Formula, Node};
 use crate::text::json::JsonBuf;
 
 /// One case of a formula: all of `facts`, and an alternative from each of `choices`.

@@ -3,11 +3,10 @@
 use super::measure::{Counted, Measure};
 use super::quoted;
 use crate::analysis::answer::Answer;
-use crate::analysis::formula::Formula;
 use crate::analysis::range::Range;
 use crate::analysis::rules::reachable;
 use crate::analysis::solver::Solver;
-use crate::model::{ArgPath, Choices, Comparison, Policy, Test, Value};
+use crate::model::{ArgPath, Choices, Comparison, Formula, Policy, Test, Value};
 
 pub struct Amounts<'a> {
     pub tool: &'a str,

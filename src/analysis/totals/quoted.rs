@@ -1,9 +1,8 @@
 //! The largest number in quotes that some rules let through.
 
 use crate::analysis::answer::Answer;
-use crate::analysis::formula::Formula;
 use crate::analysis::solver::Solver;
-use crate::model::ArgPath;
+use crate::model::{ArgPath, Formula};
 
 /// Above this, an amount is as good as unbounded.
 pub const HUGE: i128 = 1 << 53;

@@ -1,13 +1,12 @@
 //! What one call reaches if it is made again and again. That is a total which can be reached, and often the highest.
 
 use super::measure::{Counted, Measure};
-use crate::analysis::formula::Formula;
 use crate::analysis::range::Range;
 use crate::analysis::rules::reachable;
 use crate::analysis::solver::Solver;
 use crate::analysis::witness::Step;
 use crate::engine::{Draw, Engine};
-use crate::model::{Call, Instant, Policy, Test, Value, Window};
+use crate::model::{Call, Formula, Instant, Policy, Test, Value, Window};
 use crate::text::json::Json;
 
 /// Exactly how many calls to `tool` with these arguments fit the limits, for one grant in one `window`. None if any number does.

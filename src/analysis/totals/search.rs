@@ -8,12 +8,11 @@ use super::amounts::Amounts;
 use super::measure::Measure;
 use super::quoted::HUGE;
 use crate::analysis::answer::{Answer, Unknown};
-use crate::analysis::formula::Formula;
 use crate::analysis::quota::{self, Gain, Overrun};
 use crate::analysis::range::Range;
 use crate::analysis::solver::Solver;
 use crate::analysis::witness::{Step, is_allowed, push_calls};
-use crate::model::{ArgPath, Policy, Value, Window};
+use crate::model::{ArgPath, Formula, Policy, Value, Window};
 
 /// Fractions are counted in millionths where they must be counted at all.
 const PARTS: f64 = 1e6;

@@ -4,15 +4,17 @@ use std::cell::OnceCell;
 
 use super::alarms::{Suspects, rank};
 use super::impact::{DeniedCall, Impact, RecordedCall};
-use crate::analysis::{Formula, Solver, Step, Witness, fitting_step};
+use crate::analysis::{Solver, Step, Witness, fitting_step};
 use crate::engine::{Screen, screen};
-use crate::model::{ArgPath, Catalog, Condition, Instant, Policy, RuleId, Test, Value, Window};
+use crate::model::{
+    ArgPath, Catalog, Condition, Formula, Instant, Policy, RuleId, Test, Value, Window,
+};
 use crate::text::json::JsonBuf;
 use crate::trace::redact::Redactor;
 
 /// What is known besides the two policies.
 #[derive(Clone, Copy, Default)]
-pub struct Leads<'a> {
+pub struct Hints<'a> {
     pub impact: Option<&'a Impact>,
     /// The values that guarantees forbid.
     pub forbidden: &'a [(ArgPath, Value)],
@@ -33,14 +35,14 @@ impl<'a> Chooser<'a> {
         old: &'a Policy,
         new: &'a Policy,
         catalog: Option<&'a Catalog>,
-        leads: Leads<'a>,
+        hints: Hints<'a>,
     ) -> Self {
         Self {
             old,
             new,
             catalog,
-            impact: leads.impact,
-            suspects: Suspects::new(old, new, leads.forbidden),
+            impact: hints.impact,
+            suspects: Suspects::new(old, new, hints.forbidden),
             redactor: OnceCell::new(),
         }
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::alarming::{Chooser, Leads, by_one_grant};
+use super::alarming::{Chooser, Hints, by_one_grant};
 use super::caveat::Question;
 use super::change::{Change, Direction};
 use super::impact::Impact;
@@ -62,7 +62,7 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    pub fn of(old: &Policy, new: &Policy, classifier: Classifier, leads: Leads) -> Self {
+    pub fn of(old: &Policy, new: &Policy, classifier: Classifier, hints: Hints) -> Self {
         if **old == **new {
             return Self::default();
         }
@@ -76,7 +76,7 @@ impl Comparison {
             |allows, denies| newly_allowed(allows, denies, &known, &mut Solver::thorough());
         let (wider, narrower) = rayon::join(|| search(new, old), || search(old, new));
         let describe =
-            |direction, findings| describe(direction, findings, old, new, classifier, leads);
+            |direction, findings| describe(direction, findings, old, new, classifier, hints);
         let mut changes = describe(Direction::Wider, &wider);
         changes.extend(describe(Direction::Narrower, &narrower));
         let turns_on = |allows, denies, findings| Question { allows, denies }.turns_on(findings);
@@ -132,7 +132,7 @@ fn describe(
     old: &Policy,
     new: &Policy,
     classifier: Classifier,
-    leads: Leads,
+    hints: Hints,
 ) -> Vec<Change> {
     let may_widen = direction == Direction::Wider;
     let change = |subject: &Subject, direction, summary| Change {
@@ -145,7 +145,7 @@ fn describe(
         may_widen,
         ..Change::unknown(summary)
     };
-    let chooser = Chooser::new(old, new, classifier.catalog, leads);
+    let chooser = Chooser::new(old, new, classifier.catalog, hints);
     let mut judge = Judge::new(new, classifier.catalog);
     let mut changes = Vec::new();
     let (allows, denies) = if may_widen { (new, old) } else { (old, new) };

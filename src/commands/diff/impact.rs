@@ -95,8 +95,8 @@ impl Impact {
         new: &Policy,
         mut trace: TraceReader<impl Read + Send>,
     ) -> Result<()> {
-        let mut before = Side::new(old);
-        let mut after = Side::new(new);
+        let mut before = Replayer::new(old);
+        let mut after = Replayer::new(new);
         read_ahead(&mut trace, |batch| {
             for line in batch.lines() {
                 self.calls += line.repeat();
@@ -139,7 +139,7 @@ impl Impact {
 }
 
 /// One policy's replay of a trace.
-struct Side<'a> {
+struct Replayer<'a> {
     policy: &'a Policy,
     engine: Engine<'a>,
     /// Sees only the calls that the other policy allows.
@@ -148,7 +148,7 @@ struct Side<'a> {
     runs: Vec<Run>,
 }
 
-impl<'a> Side<'a> {
+impl<'a> Replayer<'a> {
     fn new(policy: &'a Policy) -> Self {
         Self {
             policy,

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::alarming::Leads;
+use super::alarming::Hints;
 use super::base;
 use super::change::Change;
 use super::checks::{self, Loosened};
@@ -12,7 +12,7 @@ use super::impact::Impact;
 use super::options::{Gate, Options};
 use super::pair::{Old, Pair};
 use super::versions::Versions;
-use crate::lint::{Scope, brought_in};
+use crate::lint::{Levels, brought_in};
 use crate::text::diagnostic::{Diagnostic, Result, fail};
 use crate::trace::TraceReader;
 use crate::workspace::{FileIndex, Setting, Tree, Workspace, git};
@@ -117,7 +117,7 @@ fn compare_all(
     }
     let mut comparisons = work::each(&tasks, |(pair, setting, impact, forbidden)| {
         let impact = *impact;
-        compare(pair, setting, Leads { impact, forbidden })
+        compare(pair, setting, Hints { impact, forbidden })
     });
     let catalogs = Vec::from_iter(tasks.into_iter().map(|task| task.1.catalog));
     for (index, impact) in impacts.into_iter().enumerate() {
@@ -185,9 +185,9 @@ fn impacts(
     Ok(impacts)
 }
 
-fn compare(pair: &Pair, setting: &Setting, leads: Leads) -> Comparison {
+fn compare(pair: &Pair, setting: &Setting, hints: Hints) -> Comparison {
     let (comparison, findings) = rayon::join(
-        || changes(pair, setting, leads),
+        || changes(pair, setting, hints),
         || new_findings(pair, setting),
     );
     Comparison {
@@ -198,7 +198,7 @@ fn compare(pair: &Pair, setting: &Setting, leads: Leads) -> Comparison {
     }
 }
 
-fn changes(pair: &Pair, setting: &Setting, leads: Leads) -> Comparison {
+fn changes(pair: &Pair, setting: &Setting, hints: Hints) -> Comparison {
     if let Old::Unreadable(cause) = &pair.old {
         let summary = format!("What the old policy allowed is not known: {cause}.");
         return Comparison {
@@ -207,7 +207,7 @@ fn changes(pair: &Pair, setting: &Setting, leads: Leads) -> Comparison {
         };
     }
     let (old, new) = pair.policies();
-    Comparison::of(old, new, setting.classifier(), leads)
+    Comparison::of(old, new, setting.classifier(), hints)
 }
 
 fn new_findings(pair: &Pair, setting: &Setting) -> Vec<Diagnostic> {
@@ -218,5 +218,5 @@ fn new_findings(pair: &Pair, setting: &Setting) -> Vec<Diagnostic> {
     if old.is_some_and(|old| old.document.source.text == new.document.source.text) {
         return Vec::new();
     }
-    brought_in(old, new, &Scope::of(setting))
+    brought_in(old, new, &Levels::of(setting))
 }

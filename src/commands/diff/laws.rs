@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select, subsequence};
 use serde_json::{Value, json};
 
-use super::alarming::Leads;
+use super::alarming::Hints;
 use super::change::{Direction, grouped};
 use super::comparison::Comparison;
 use super::edits::Edit;
@@ -124,7 +124,7 @@ fn every_newly_allowed_call_belongs_to_a_change_whose_shown_rules_admit_it() {
             let old = policy([&before[0], &before[1]]);
             let new = policy([&edited, &[edited.clone(), own].concat()]);
             let mut changes =
-                Comparison::of(&old, &new, Classifier::default(), Leads::default()).changes;
+                Comparison::of(&old, &new, Classifier::default(), Hints::default()).changes;
             explain(&mut changes, &old, &new, None);
             let groups = grouped(
                 &changes

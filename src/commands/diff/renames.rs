@@ -4,7 +4,7 @@
 
 use std::collections::BTreeSet;
 
-use super::alarming::Leads;
+use super::alarming::Hints;
 use super::comparison::{Comparison, Verdict};
 use super::likeness::{Spelling, Words};
 use super::pair::{Old, Pair};
@@ -204,7 +204,7 @@ impl<'a> Single<'a> {
 }
 
 fn may_widen(old: &Policy, new: &Policy) -> bool {
-    let comparison = Comparison::of(old, new, Classifier::default(), Leads::default());
+    let comparison = Comparison::of(old, new, Classifier::default(), Hints::default());
     !matches!(
         Verdict::of(&[comparison]),
         Verdict::Equivalent | Verdict::Narrower

@@ -12,7 +12,7 @@ pub const CONTRADICTION: &str = "A recorded call contradicts the analysis, so no
     That is a bug in `policy`: review the change by hand.";
 
 /// Why the stricter policy denies a witness's last call.
-enum Cause<'a> {
+enum Denied<'a> {
     /// Completes "is …".
     Closed(&'static str),
     Arguments {
@@ -32,11 +32,11 @@ pub fn widening(
     let who = name(subject);
     let limits = limits(subject, new, witness);
     match cause(witness, new, old) {
-        Cause::Closed(how) => format!("{who} was {how} and is now allowed, with {limits}."),
-        Cause::Arguments { seen, rule } => {
+        Denied::Closed(how) => format!("{who} was {how} and is now allowed, with {limits}."),
+        Denied::Arguments { seen, rule } => {
             format!("{who} is now allowed when {seen}; the old policy denied that by {rule}.")
         }
-        Cause::Quota(limit) => {
+        Denied::Quota(limit) => {
             format!(
                 "{who} can now go past the old limit of {limit}{}; it now has {limits}.",
                 lead_up(witness)
@@ -52,9 +52,9 @@ pub fn narrowing(
 ) -> String {
     let who = name(subject);
     match cause(witness, old, new) {
-        Cause::Closed(how) => format!("{who} was allowed and is now {how}."),
-        Cause::Arguments { seen, rule } => format!("{who} is now denied when {seen}, by {rule}."),
-        Cause::Quota(limit) => format!(
+        Denied::Closed(how) => format!("{who} was allowed and is now {how}."),
+        Denied::Arguments { seen, rule } => format!("{who} is now denied when {seen}, by {rule}."),
+        Denied::Quota(limit) => format!(
             "{who} is now stopped by the limit of {limit}{}; it had {}.",
             lead_up(witness),
             limits(subject, old, witness)
@@ -133,16 +133,16 @@ fn lead_up(witness: &Witness) -> String {
     }
 }
 
-fn cause<'a>(witness: &Witness, allows: &Policy, denies: &'a Policy) -> Cause<'a> {
+fn cause<'a>(witness: &Witness, allows: &Policy, denies: &'a Policy) -> Denied<'a> {
     let rule = witness.denial.rule;
     let args = witness.last.args.view();
     if let Some(limit) = denies.limit(rule) {
         return match (witness.denial.shortfall, limit.cost.path()) {
-            (None, Some(path)) => Cause::Arguments {
+            (None, Some(path)) => Denied::Arguments {
                 seen: argument(path, witness, allows, denies),
                 rule: format!("the limit of {limit}, which needs a number"),
             },
-            _ => Cause::Quota(limit),
+            _ => Denied::Quota(limit),
         };
     }
     let conditions = denies
@@ -150,24 +150,24 @@ fn cause<'a>(witness: &Witness, allows: &Policy, denies: &'a Policy) -> Cause<'a
         .map_or(&[][..], |entry| &entry.conditions);
     let failing = conditions.iter().find(|condition| !condition.holds(args));
     match (rule, failing) {
-        (RuleId::Hide(_), _) => Cause::Closed("hidden"),
-        (RuleId::Default, _) => Cause::Closed("denied by default"),
+        (RuleId::Hide(_), _) => Denied::Closed("hidden"),
+        (RuleId::Default, _) => Denied::Closed("denied by default"),
         (
             RuleId::Entry {
                 kind: EntryKind::Require,
                 ..
             },
             Some(failing),
-        ) => Cause::Arguments {
+        ) => Denied::Arguments {
             seen: argument(&failing.path, witness, allows, denies),
             rule: format!("requiring {}", quote(&failing.to_string())),
         },
-        _ if conditions.is_empty() => Cause::Closed("always denied"),
+        _ if conditions.is_empty() => Denied::Closed("always denied"),
         _ => deny_if(conditions, witness),
     }
 }
 
-fn deny_if(conditions: &[Condition], witness: &Witness) -> Cause<'static> {
+fn deny_if(conditions: &[Condition], witness: &Witness) -> Denied<'static> {
     const MOST: usize = 4;
     let mut values = Vec::new();
     let mut shown = Vec::new();
@@ -176,7 +176,7 @@ fn deny_if(conditions: &[Condition], witness: &Witness) -> Cause<'static> {
         shown.push(quote(&condition.to_string()));
     }
     values.dedup();
-    Cause::Arguments {
+    Denied::Arguments {
         seen: values.join(" and "),
         rule: format!("a `deny_if` on {}", shown.join(" and ")),
     }

@@ -8,7 +8,7 @@ use similar::udiff::unified_diff;
 use super::options::Options;
 use crate::files::{self, DOCUMENT_LIMIT, Text};
 use crate::finding::INVALID_JSON;
-use crate::lint::{Linted, Scope, fix, lint};
+use crate::lint::{Levels, Linted, fix, lint};
 use crate::text::Source;
 use crate::text::diagnostic::Result;
 use crate::text::words::{is_unprintable, visible};
@@ -27,12 +27,12 @@ pub struct LintedFile<'a> {
 
 pub fn lint_file<'a>(
     path: &'a Path,
-    scope: &Scope<'a>,
+    levels: &Levels<'a>,
     options: &Options,
 ) -> Result<LintedFile<'a>> {
     let mut file = LintedFile {
         path,
-        setting: scope.setting,
+        setting: levels.setting,
         linted: Linted::default(),
         fixes: 0,
         patch: String::new(),
@@ -43,15 +43,15 @@ pub fn lint_file<'a>(
             .linted
             .findings
             .push(error.under(INVALID_JSON, INVALID_JSON.level)),
-        Ok(Text { source, .. }) if !options.fix => file.linted = lint(&source, scope),
+        Ok(Text { source, .. }) if !options.fix => file.linted = lint(&source, levels),
         Ok(Text { source, .. }) if options.diff => {
-            let fixed = fix(&source, scope);
+            let fixed = fix(&source, levels);
             file.fixes = fixed.count;
             file.patch = patch(&source, &fixed.source);
-            file.linted = lint(&source, scope);
+            file.linted = lint(&source, levels);
         }
         Ok(Text { source, encoding }) => {
-            let fixed = fix(&source, scope);
+            let fixed = fix(&source, levels);
             if fixed.count > 0 {
                 let bytes = [encoding.mark(), encoding.encode(&fixed.source.text)].concat();
                 files::write(path, &bytes)?;

@@ -23,7 +23,7 @@ pub struct Options {
     /// Run only this rule; may be repeated. An invalid policy still fails
     #[arg(long = "rule", value_name = "NAME", conflicts_with = "snapshot")]
     pub rules: Vec<String>,
-    /// Mend what can be mended safely
+    /// Fix what can be fixed safely
     #[arg(long)]
     pub fix: bool,
     /// With --fix, show the edits and write nothing

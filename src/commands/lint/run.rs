@@ -8,7 +8,7 @@ use super::options::Options;
 use super::unused::{Configured, UnusedCategories};
 use crate::clients::{self, Target};
 use crate::finding::{Group, Rule};
-use crate::lint::Scope;
+use crate::lint::Levels;
 use crate::text::diagnostic::{Diagnostic, Result, fail, rule_named};
 use crate::text::words::quote;
 use crate::workspace::{Tree, Workspace};
@@ -81,7 +81,7 @@ impl LintRun {
 
         let mut linted = Vec::new();
         for result in work::each(&Vec::from_iter(&policies), |&(path, setting)| {
-            lint_file(path, &Scope { setting, only }, options)
+            lint_file(path, &Levels { setting, only }, options)
         }) {
             match result {
                 Ok(file) => linted.push(file),

@@ -8,7 +8,7 @@ use foldhash::HashSet;
 use super::accepted::FileFindings;
 use super::file::LintedFile;
 use crate::finding::{Rule, UNUSED_IGNORE};
-use crate::lint::Scope;
+use crate::lint::Levels;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::words::quote;
 use crate::workspace::{Config, Ignore, Workspace};
@@ -80,8 +80,8 @@ impl<'a> Configured<'a> {
     ) -> Result<Option<FileFindings>> {
         let Self { config, files } = self;
         let setting = files[0].setting;
-        let scope = Scope { setting, only };
-        let (Some(severity), true) = (scope.level(UNUSED_IGNORE), scope.reports(UNUSED_IGNORE))
+        let levels = Levels { setting, only };
+        let (Some(severity), true) = (levels.level(UNUSED_IGNORE), levels.reports(UNUSED_IGNORE))
         else {
             return Ok(None);
         };
@@ -98,7 +98,7 @@ impl<'a> Configured<'a> {
         let unchecked = self.unchecked(workspace)?;
         for ignore in &config.ignores {
             // The ignores of a rule that is off wait for it to come back.
-            if used.contains(&ignore.span.start) || scope.level(ignore.rule).is_none() {
+            if used.contains(&ignore.span.start) || levels.level(ignore.rule).is_none() {
                 continue;
             }
             if unchecked.iter().any(|path| config.applies(ignore, path)) {

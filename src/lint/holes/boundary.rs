@@ -1,7 +1,7 @@
 //! What lies just outside the folder, host, bucket or name that an allowlist was written for.
 
-use super::domains::{Domain, domains};
-use super::folders::{Folder, folders};
+use super::domains::{Site, domains};
+use super::folders::{AllowedFolder, folders};
 use super::search::matching;
 use crate::domain::Hazard;
 use crate::domain::host::{NAME, lookalikes, with_a_dot_changed};
@@ -59,8 +59,8 @@ fn distinct(items: impl IntoIterator<Item = String>) -> Vec<String> {
     kept
 }
 
-fn of_domains(argument: &Argument, role: Role, domains: &[Domain]) -> Option<Boundary> {
-    let hosts = either(domains.iter().map(Domain::source));
+fn of_domains(argument: &Argument, role: Role, domains: &[Site]) -> Option<Boundary> {
+    let hosts = either(domains.iter().map(Site::source));
     let has_user = domains.iter().any(|domain| domain.before.contains('@'));
     let path = argument.path;
     let (inside, closing) = match role {
@@ -88,7 +88,7 @@ fn of_domains(argument: &Argument, role: Role, domains: &[Domain]) -> Option<Bou
     let address = format!("[a-z0-9._-]+@{NAME}");
     let well_formed = match role {
         Role::Url => {
-            let names: Vec<String> = domains.iter().flat_map(Domain::names).collect();
+            let names: Vec<String> = domains.iter().flat_map(Site::names).collect();
             let listed = Hosts::new(names.iter().map(String::as_str)).ok()?;
             listed.elsewhere(path).ok()?
         }
@@ -118,8 +118,8 @@ fn of_domains(argument: &Argument, role: Role, domains: &[Domain]) -> Option<Bou
 }
 
 /// Values that look as if they were in `domain`, and lead elsewhere.
-fn strangers(domain: &Domain, role: Role) -> Vec<String> {
-    let Domain {
+fn strangers(domain: &Site, role: Role) -> Vec<String> {
+    let Site {
         name,
         example: own,
         before,
@@ -142,7 +142,7 @@ fn strangers(domain: &Domain, role: Role) -> Vec<String> {
     examples
 }
 
-fn of_folders(argument: &Argument, role: Role, folders: &[Folder]) -> Option<Boundary> {
+fn of_folders(argument: &Argument, role: Role, folders: &[AllowedFolder]) -> Option<Boundary> {
     let first = folders.first()?;
     let slash = first.any_slash;
     let closing = if role == Role::Url {
@@ -151,7 +151,7 @@ fn of_folders(argument: &Argument, role: Role, folders: &[Folder]) -> Option<Bou
         format!("({slash}|$)")
     };
     // `^/data/report` may be the start of a file's name. It is a folder only if something below it is allowed.
-    let is_folder = |folder: &Folder| {
+    let is_folder = |folder: &AllowedFolder| {
         let below = |rest: &str| argument.passes(&format!("{}{}{rest}", folder.text, folder.slash));
         folder.is_exact || below(&folder.rest) || below("example") || below("example.txt")
     };
@@ -172,7 +172,7 @@ fn of_folders(argument: &Argument, role: Role, folders: &[Folder]) -> Option<Bou
     let plain = r"^[\w./\\:~ -]+$";
     let values = matching(argument.path, plain)?.and(!matching(argument.path, &inside)?);
     let mut examples = Vec::new();
-    for Folder {
+    for AllowedFolder {
         text, slash, rest, ..
     } in folders
     {

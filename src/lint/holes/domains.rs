@@ -4,7 +4,7 @@ use crate::domain::host;
 use crate::model::pattern::{Outline, Part, escape};
 use crate::risk::Role;
 
-pub struct Domain {
+pub struct Site {
     pub name: String,
     /// The allowlist leaves the start of the host open.
     pub has_subdomains: bool,
@@ -15,7 +15,7 @@ pub struct Domain {
     pub after: String,
 }
 
-impl Domain {
+impl Site {
     /// As a guarantee's `host` lists them.
     pub fn names(&self) -> impl Iterator<Item = String> {
         let below = self.has_subdomains.then(|| format!("*.{}", self.name));
@@ -34,15 +34,15 @@ impl Domain {
 }
 
 /// One for each alternative. None unless each names a domain.
-pub fn domains(outlines: &[Outline], role: Role) -> Option<Vec<Domain>> {
-    let domains: Option<Vec<Domain>> = outlines
+pub fn domains(outlines: &[Outline], role: Role) -> Option<Vec<Site>> {
+    let domains: Option<Vec<Site>> = outlines
         .iter()
         .map(|outline| domain(outline, role))
         .collect();
     domains.filter(|domains| !domains.is_empty())
 }
 
-fn domain(outline: &Outline, role: Role) -> Option<Domain> {
+fn domain(outline: &Outline, role: Role) -> Option<Site> {
     let parts = outline.parts.as_slice();
     let written: Vec<Option<char>> = parts.iter().map(Part::written).collect();
     let find = |from: usize, marks: &str| {
@@ -103,7 +103,7 @@ fn domain(outline: &Outline, role: Role) -> Option<Domain> {
     let is_clear = if is_bucket {
         !has_subdomains && name.ends_with(char::is_alphanumeric)
     } else {
-        host::may_be(&name)
+        host::looks_like_one(&name)
             || (!has_subdomains
                 && role == Role::Url
                 && written.get(end).is_some_and(Option::is_some))
@@ -112,7 +112,7 @@ fn domain(outline: &Outline, role: Role) -> Option<Domain> {
         && name
             .chars()
             .all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
-    (is_clear && is_plain).then(|| Domain {
+    (is_clear && is_plain).then(|| Site {
         name,
         has_subdomains,
         example,

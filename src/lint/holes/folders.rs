@@ -4,7 +4,7 @@ use crate::domain::path;
 use crate::model::pattern::{Outline, Part, escape};
 use crate::risk::{Role, System, is_on_disk};
 
-pub struct Folder {
+pub struct AllowedFolder {
     /// As the author would write it, with no closing slash. In a URL it starts with the scheme.
     pub text: String,
     /// A pattern for it, without anchors.
@@ -22,15 +22,15 @@ pub struct Folder {
 }
 
 /// One for each alternative. None unless each names a folder.
-pub fn folders(outlines: &[Outline], role: Role) -> Option<Vec<Folder>> {
-    let folders: Option<Vec<Folder>> = outlines
+pub fn folders(outlines: &[Outline], role: Role) -> Option<Vec<AllowedFolder>> {
+    let folders: Option<Vec<AllowedFolder>> = outlines
         .iter()
         .map(|outline| folder(outline, role))
         .collect();
     folders.filter(|folders| !folders.is_empty())
 }
 
-fn folder(outline: &Outline, role: Role) -> Option<Folder> {
+fn folder(outline: &Outline, role: Role) -> Option<AllowedFolder> {
     let is_open = |part: &Part| matches!(part, Part::Gap(gap) if gap.takes_slash);
     let mut parts = outline.parts.as_slice();
     if !outline.starts || parts.first().is_some_and(is_open) {
@@ -66,7 +66,7 @@ fn folder(outline: &Outline, role: Role) -> Option<Folder> {
     }
     let is_rooted = role == Role::Url || parts.first().is_some_and(Part::is_slash);
     let rest = Part::example(&parts[length..]);
-    (length > 0 || is_rooted).then(|| Folder {
+    (length > 0 || is_rooted).then(|| AllowedFolder {
         text: Part::example(named),
         source: if outline.ignores_case {
             format!("(?i:{source})")

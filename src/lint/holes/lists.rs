@@ -1,10 +1,10 @@
 //! Conditions on a list of texts that are written as if it were one text.
 
-use crate::analysis::{Formula, Step};
+use crate::analysis::Step;
 use crate::lint::argument::{Argument, ConditionFacts};
 use crate::lint::facts::Facts;
 use crate::lint::tool_facts::ToolFacts;
-use crate::model::{ConditionId, EntryKind, Test, Value};
+use crate::model::{ConditionId, EntryKind, Formula, Test, Value};
 use crate::risk::Wording;
 use crate::schema::Property;
 use crate::text::json::Kind;

@@ -3,13 +3,13 @@
 use crate::model::pattern::{Outline, Part, Pattern, escape};
 
 /// What a value was meant to say.
-pub struct Reading {
+pub struct Correction {
     pub cause: &'static str,
     pub meant: String,
 }
 
-fn reading(cause: &'static str, meant: String) -> Option<Reading> {
-    Some(Reading { cause, meant })
+fn correction(cause: &'static str, meant: String) -> Option<Correction> {
+    Some(Correction { cause, meant })
 }
 
 const JSON_ESCAPE: &str = "JSON reads a backslash and a letter here as a control character";
@@ -45,7 +45,7 @@ fn as_typed(text: &str, backslash: &str) -> String {
 }
 
 /// The pattern that a `regex` was meant to be. On Windows a backslash is ordinary text.
-pub fn pattern(pattern: &Pattern, is_windows: bool) -> Option<Reading> {
+pub fn pattern(pattern: &Pattern, is_windows: bool) -> Option<Correction> {
     let source = pattern.source();
     if let Some(rest) = after_drive(source) {
         return windows_pattern(source, rest);
@@ -56,13 +56,13 @@ pub fn pattern(pattern: &Pattern, is_windows: bool) -> Option<Reading> {
             && outline.example().contains(char::is_alphanumeric)
     };
     if source.contains('\u{8}') && pattern.outlines().iter().any(has_word) {
-        return reading(
+        return correction(
             "in JSON, `\\b` is a backspace",
             source.replace('\u{8}', r"\b"),
         );
     }
     if !is_windows && is_escaped_twice(pattern) {
-        return reading(
+        return correction(
             "escaped twice, so it asks for a backslash",
             source.replace(r"\\", r"\"),
         );
@@ -70,9 +70,9 @@ pub fn pattern(pattern: &Pattern, is_windows: bool) -> Option<Reading> {
     between_slashes(source).or_else(|| with_glob_stars(source))
 }
 
-fn windows_pattern(source: &str, after_drive: &str) -> Option<Reading> {
+fn windows_pattern(source: &str, after_drive: &str) -> Option<Correction> {
     if after_drive.starts_with(r"\\\\") {
-        return reading(
+        return correction(
             "escaped twice, so it asks for two backslashes",
             source.replace(r"\\\\", r"\\"),
         );
@@ -95,7 +95,7 @@ fn windows_pattern(source: &str, after_drive: &str) -> Option<Reading> {
     if meant == source {
         return None;
     }
-    reading(
+    correction(
         "a backslash and a letter are a class or a control character here",
         meant,
     )
@@ -123,18 +123,18 @@ fn is_escaped_twice(pattern: &Pattern) -> bool {
 }
 
 /// `/drop/i`, as JavaScript writes a pattern.
-fn between_slashes(source: &str) -> Option<Reading> {
+fn between_slashes(source: &str) -> Option<Correction> {
     let (inner, flags) = source.strip_prefix('/')?.rsplit_once('/')?;
     let meant = match flags {
         "i" | "gi" | "ig" => format!("(?i){inner}"),
         "" if inner.starts_with('^') || inner.ends_with('$') => inner.to_owned(),
         _ => return None,
     };
-    reading("the slashes around it are matched as text", meant)
+    correction("the slashes around it are matched as text", meant)
 }
 
 /// `^release/*$`, where `.*` was meant.
-fn with_glob_stars(source: &str) -> Option<Reading> {
+fn with_glob_stars(source: &str) -> Option<Correction> {
     let mut meant = String::new();
     for (at, character) in source.char_indices() {
         if character == '*' && is_glob_star(&source[..at], &source[at + 1..]) {
@@ -145,7 +145,7 @@ fn with_glob_stars(source: &str) -> Option<Reading> {
     if meant == source {
         return None;
     }
-    reading("`*` only repeats the character before it", meant)
+    correction("`*` only repeats the character before it", meant)
 }
 
 fn is_glob_star(before: &str, after: &str) -> bool {
@@ -175,22 +175,22 @@ fn is_glob_star(before: &str, after: &str) -> bool {
 }
 
 /// The text that a plain value was meant to be.
-pub fn text(text: &str, is_whole: bool) -> Option<Reading> {
+pub fn text(text: &str, is_whole: bool) -> Option<Correction> {
     if after_drive(text).is_some() && text.contains(char::is_control) {
-        return reading(JSON_ESCAPE, as_typed(text, r"\"));
+        return correction(JSON_ESCAPE, as_typed(text, r"\"));
     }
     // A share starts with two backslashes, and has single ones after that.
     let is_doubled = |rest: &str| rest.contains(r"\\") && !rest.replace(r"\\", "").contains('\\');
     let inner = text.trim_matches('\\');
     if (after_drive(text).is_some_and(is_doubled) || is_doubled(inner)) && !is_pattern(text) {
-        return reading(
+        return correction(
             "this is no pattern, so both backslashes count",
             text.replace(r"\\", r"\"),
         );
     }
     let trimmed = text.trim_matches(' ');
     if is_whole && trimmed != text && !trimmed.is_empty() && !trimmed.contains(' ') {
-        return reading("the space is part of the value", trimmed.to_owned());
+        return correction("the space is part of the value", trimmed.to_owned());
     }
     None
 }
@@ -214,7 +214,7 @@ fn is_pattern(text: &str) -> bool {
 }
 
 /// The pattern that a plain value was meant as. In `prose`, such as a command, `|` and `*` are ordinary text.
-pub fn pattern_in_text(text: &str, is_whole: bool, is_prose: bool) -> Option<Reading> {
+pub fn pattern_in_text(text: &str, is_whole: bool, is_prose: bool) -> Option<Correction> {
     if text.chars().filter(|c| c.is_alphanumeric()).count() < 2 {
         return None;
     }
@@ -227,11 +227,11 @@ pub fn pattern_in_text(text: &str, is_whole: bool, is_prose: bool) -> Option<Rea
     };
     let cause = "only `regex` reads a pattern";
     if is_pattern(text) {
-        return reading(cause, text.replace('\u{8}', r"\b"));
+        return correction(cause, text.replace('\u{8}', r"\b"));
     }
     if !is_prose && text.contains('|') && text.split('|').all(is_name) {
         let names: Vec<String> = text.split('|').map(escape).collect();
-        return reading(cause, format!("{start}({}){end}", names.join("|")));
+        return correction(cause, format!("{start}({}){end}", names.join("|")));
     }
     let is_glob = if is_prose {
         // `rm -rf *` and `SELECT *` are typed just so.
@@ -254,5 +254,5 @@ pub fn pattern_in_text(text: &str, is_whole: bool, is_prose: bool) -> Option<Rea
     let pieces: Vec<String> = text.replace("**", "*").split('*').map(escape).collect();
     let meant = format!("{start}{}{end}", pieces.join(".*"));
     let meant = meant.trim_start_matches("^.*").trim_end_matches(".*$");
-    reading("`*` is no wildcard here", meant.to_owned())
+    correction("`*` is no wildcard here", meant.to_owned())
 }

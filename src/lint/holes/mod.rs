@@ -3,20 +3,20 @@
 mod boundary;
 mod domains;
 mod finding;
+mod fix;
 mod folders;
 mod guards;
 mod lists;
-mod mend;
 mod misread;
+mod mistakes;
 mod search;
-mod slips;
 mod slots;
 
 pub use boundary::{Boundary, boundary};
 pub use finding::Hole;
-pub use folders::{Folder, folders};
+pub use fix::Fix;
+pub use folders::{AllowedFolder, folders};
 pub use guards::{Guard, Guards, Purpose};
-pub use mend::Mend;
+pub use mistakes::{Mistake, mistake};
 pub use search::{matching, regex};
-pub use slips::{Slip, slip};
 pub use slots::{Shape, Slot, slots};

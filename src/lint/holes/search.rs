@@ -1,11 +1,11 @@
 //! Looking for an allowed call with a hazardous value.
 
-use crate::analysis::{Formula, Step, fitting_call};
+use crate::analysis::{Step, fitting_call};
 use crate::domain::Hazard;
 use crate::lint::argument::{Argument, ConditionFacts};
 use crate::lint::facts::Facts;
 use crate::lint::tool_facts::ToolFacts;
-use crate::model::{ArgPath, Condition, EntryKind, Pattern, Test, Value};
+use crate::model::{ArgPath, Condition, EntryKind, Formula, Pattern, Test, Value};
 
 /// Calls that the policy allows, ending in a hazardous one.
 pub struct Leak {

@@ -1,13 +1,13 @@
 use super::prelude::*;
-use crate::lint::holes::{Hole, Mend, Slip, slip};
+use crate::lint::holes::{Fix, Hole, Mistake, mistake};
 use crate::text::diagnostic::Edit;
 
 pub fn check(facts: &Facts) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
     for (tool, argument) in facts.arguments() {
         for placed in &argument.conditions {
-            if let Some(slip) = slip(tool, argument, placed)
-                && let Some(hole) = dead(facts, tool, argument, placed, slip)
+            if let Some(mistake) = mistake(tool, argument, placed)
+                && let Some(hole) = dead(facts, tool, argument, placed, mistake)
             {
                 findings.push(facts.hole(tool, hole));
             }
@@ -22,7 +22,7 @@ fn dead(
     tool: &ToolFacts,
     argument: &Argument,
     placed: &ConditionFacts,
-    slip: Slip,
+    mistake: Mistake,
 ) -> Option<Hole> {
     let mut hole = Hole {
         place: Place::ConditionValue(placed.id),
@@ -31,21 +31,21 @@ fn dead(
             quote(&placed.condition.to_string()),
             quote(tool.name)
         ),
-        label: slip.cause,
-        help: slip.advice.to_owned(),
+        label: mistake.cause,
+        help: mistake.advice.to_owned(),
         mistake: placed.condition.to_string(),
         witness: Vec::new(),
         fix: None,
     };
-    if slip.meant.is_none() && slip.examples.is_empty() {
+    if mistake.meant.is_none() && mistake.examples.is_empty() {
         return Some(hole);
     }
     let mut conditions = facts.other_conditions(placed);
     let others = Formula::conditions(&conditions);
     hole.witness = facts
-        .allowed_among(tool, argument, &others, &slip.examples)
+        .allowed_among(tool, argument, &others, &mistake.examples)
         .unwrap_or_default();
-    if let Some(meant) = slip.meant {
+    if let Some(meant) = mistake.meant {
         conditions.push(Condition {
             path: argument.path.clone(),
             test: meant.clone(),
@@ -54,29 +54,34 @@ fn dead(
         if hole.witness.is_empty() {
             hole.witness = facts.allowed(tool, &hazard)?;
         }
-        let mut mends = vec![Mend::Add {
+        let mut candidates = vec![Fix::Add {
             kind: EntryKind::DenyIf,
             conditions,
         }];
         if meant.operator() == placed.condition.test.operator() {
-            mends.insert(
+            candidates.insert(
                 0,
-                Mend::Rewrite {
+                Fix::Rewrite {
                     id: placed.id,
                     test: meant,
                 },
             );
         }
-        hole.help = format!("{} {}.", hole.help, mends[0].advice());
-        hole.fix = first_safe(facts, tool, &mends, &hazard);
+        hole.help = format!("{} {}.", hole.help, candidates[0].advice());
+        hole.fix = first_safe(facts, tool, &candidates, &hazard);
     }
     (!hole.witness.is_empty()).then_some(hole)
 }
 
 /// A corrected value may stop denying some odd text, and a fix must allow nothing new. Then the old entry has to stay.
-fn first_safe(facts: &Facts, tool: &ToolFacts, mends: &[Mend], hazard: &Formula) -> Option<Edit> {
+fn first_safe(
+    facts: &Facts,
+    tool: &ToolFacts,
+    candidates: &[Fix],
+    hazard: &Formula,
+) -> Option<Edit> {
     let rest = !hazard.clone();
-    mends
+    candidates
         .iter()
-        .find_map(|mend| facts.safe_fix(tool, mend, hazard, &rest))
+        .find_map(|candidate| facts.safe_fix(tool, candidate, hazard, &rest))
 }

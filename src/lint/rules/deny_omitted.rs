@@ -1,5 +1,5 @@
 use super::prelude::*;
-use crate::lint::holes::{Hole, Mend};
+use crate::lint::holes::{Fix, Hole};
 use crate::model::{ArgPath, Value};
 use crate::risk::Wording;
 use crate::text::json::JsonBuf;
@@ -47,12 +47,13 @@ fn omitted(facts: &Facts, tool: &ToolFacts, placed: &ConditionFacts) -> Option<H
     let hazard = Formula::conditions(&guard);
     let is_null = Formula::test(path, Test::Eq(Value::Null));
     let witness = facts.allowed(tool, &hazard.and(!is_null))?;
-    let mend = Mend::Add {
+    let candidate = Fix::Add {
         kind: EntryKind::DenyIf,
         conditions: guard,
     };
     // Without a schema the default may be an allowed value, which the fix would deny.
-    let fix = property.and_then(|_| facts.safe_fix(tool, &mend, &hazard, &Formula::present(path)));
+    let fix =
+        property.and_then(|_| facts.safe_fix(tool, &candidate, &hazard, &Formula::present(path)));
     Some(Hole {
         place: Place::Condition(placed.id),
         message: format!(
@@ -61,7 +62,7 @@ fn omitted(facts: &Facts, tool: &ToolFacts, placed: &ConditionFacts) -> Option<H
             quote(tool.name)
         ),
         label: "never holds for a missing argument".to_owned(),
-        help: format!("{consequence} {}.", mend.advice()),
+        help: format!("{consequence} {}.", candidate.advice()),
         mistake: placed.condition.to_string(),
         witness,
         fix,

@@ -4,7 +4,7 @@ use crate::domain::name::{HTTP_METHODS, HttpMethod};
 use crate::domain::path::{PARENT, Path};
 use crate::domain::sql::{PLAIN_WRITES, READS};
 use crate::domain::{self, Domain, Fixed};
-use crate::lint::holes::{Hole, Mend, folders, matching, regex};
+use crate::lint::holes::{Fix, Hole, folders, matching, regex};
 use crate::model::pattern::{Outline, Part, escape};
 use crate::model::{Pattern, Value};
 use crate::risk::Usage;
@@ -223,10 +223,10 @@ fn hole(
     let mut advice = "List what is allowed in a `require` entry instead".to_owned();
     let mut fix = None;
     if let Some(meant) = meant(argument, denial, &found) {
-        for mend in mends(argument, denial, found.change) {
-            fix = facts.safe_fix(tool, &mend, &hazard, &meant);
+        for candidate in candidates(argument, denial, found.change) {
+            fix = facts.safe_fix(tool, &candidate, &hazard, &meant);
             if fix.is_some() {
-                advice = mend.advice();
+                advice = candidate.advice();
                 break;
             }
         }
@@ -289,7 +289,7 @@ fn meant(argument: &Argument, denial: &Denial, found: &Respelled) -> Option<Form
 }
 
 /// The best first.
-fn mends(argument: &Argument, denial: &Denial, change: Change) -> Vec<Mend> {
+fn candidates(argument: &Argument, denial: &Denial, change: Change) -> Vec<Fix> {
     let Denial {
         placed,
         kind,
@@ -302,7 +302,7 @@ fn mends(argument: &Argument, denial: &Denial, change: Change) -> Vec<Mend> {
             test,
         }];
         conditions.extend_from_slice(others);
-        Mend::Add {
+        Fix::Add {
             kind: EntryKind::DenyIf,
             conditions,
         }
@@ -328,27 +328,27 @@ fn mends(argument: &Argument, denial: &Denial, change: Change) -> Vec<Mend> {
     } else if change == Change::Case {
         sources.push(format!("(?i){source}"));
     }
-    let mut mends = Vec::new();
+    let mut candidates = Vec::new();
     for test in sources.iter().filter_map(|source| regex(source)) {
         if placed.kind == EntryKind::DenyIf {
             let condition = Condition {
                 path: argument.path.clone(),
                 test: test.clone(),
             };
-            mends.push(match placed.condition.test {
-                Test::Regex(_) => Mend::Rewrite {
+            candidates.push(match placed.condition.test {
+                Test::Regex(_) => Fix::Rewrite {
                     id: placed.id,
                     test: test.clone(),
                 },
-                _ => Mend::Replace {
+                _ => Fix::Replace {
                     id: placed.id,
                     condition,
                 },
             });
         }
-        mends.push(add(test, &denial.others));
+        candidates.push(add(test, &denial.others));
     }
-    mends
+    candidates
 }
 
 /// A pattern for `outline` with any padding. None if it has a gap in the middle.

@@ -1,6 +1,6 @@
 use super::prelude::*;
 use crate::lint::argument::Allowlist;
-use crate::lint::holes::{Boundary, Hole, Mend, boundary, matching, regex};
+use crate::lint::holes::{Boundary, Fix, Hole, boundary, matching, regex};
 use crate::model::pattern::escape;
 
 pub fn check(facts: &Facts) -> Vec<Diagnostic> {
@@ -25,15 +25,18 @@ fn crossing(
         let Some(leak) = facts.leak(tool, argument, &boundary.outside) else {
             continue;
         };
-        let mends = mends(argument, allowlist, &boundary);
+        let candidates = candidates(argument, allowlist, &boundary);
         let meant = meant(argument, allowlist, &boundary)?;
-        let safe = mends.iter().find_map(|mend| {
+        let safe = candidates.iter().find_map(|candidate| {
             Some((
-                mend,
-                facts.safe_fix(tool, mend, &boundary.outside.values, &meant)?,
+                candidate,
+                facts.safe_fix(tool, candidate, &boundary.outside.values, &meant)?,
             ))
         });
-        let advised = safe.as_ref().map(|(mend, _)| *mend).or(mends.last())?;
+        let advised = safe
+            .as_ref()
+            .map(|(candidate, _)| *candidate)
+            .or(candidates.last())?;
         return Some(Hole {
             place: Place::ConditionValue(allowlist.id),
             message: format!(
@@ -68,8 +71,8 @@ fn meant(argument: &Argument, allowlist: &Allowlist, boundary: &Boundary) -> Opt
 }
 
 /// The changes that may close the boundary, the smallest first.
-fn mends(argument: &Argument, allowlist: &Allowlist, boundary: &Boundary) -> Vec<Mend> {
-    let mut mends = Vec::new();
+fn candidates(argument: &Argument, allowlist: &Allowlist, boundary: &Boundary) -> Vec<Fix> {
+    let mut candidates = Vec::new();
     if let Test::Regex(pattern) = allowlist.test {
         let written = pattern.source();
         let escaped = with_dots_escaped(written);
@@ -92,19 +95,19 @@ fn mends(argument: &Argument, allowlist: &Allowlist, boundary: &Boundary) -> Vec
         }
         sources.retain(|source| source != written);
         let tests = sources.iter().filter_map(|source| regex(source));
-        mends.extend(tests.map(|test| Mend::Rewrite {
+        candidates.extend(tests.map(|test| Fix::Rewrite {
             id: allowlist.id,
             test,
         }));
     }
     if let Some(test) = boundary.inside.as_deref().and_then(regex) {
         let path = argument.path.clone();
-        mends.push(Mend::Add {
+        candidates.push(Fix::Add {
             kind: EntryKind::Require,
             conditions: vec![Condition { path, test }],
         });
     }
-    mends
+    candidates
 }
 
 /// Escapes each `.` that stands alone: not in a class, and not repeated.

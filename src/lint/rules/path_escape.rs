@@ -2,7 +2,7 @@ use super::prelude::*;
 use crate::domain::folder::{DEEPEST, Segments};
 use crate::domain::{Hazard, path, url};
 use crate::lint::argument::Allowlist;
-use crate::lint::holes::{Folder, Hole, Mend, folders, matching, regex};
+use crate::lint::holes::{AllowedFolder, Fix, Hole, folders, matching, regex};
 use crate::risk::Clues;
 
 pub fn check(facts: &Facts) -> Vec<Diagnostic> {
@@ -43,7 +43,7 @@ fn escape(
     role: Role,
     allowlist: &Allowlist,
 ) -> Option<Hole> {
-    let folders: Vec<Folder> = allowlist
+    let folders: Vec<AllowedFolder> = allowlist
         .outlines
         .chunks(1)
         .filter_map(|outline| folders(outline, role)?.pop())
@@ -66,7 +66,7 @@ fn escape(
             Role::Path(system) => path::resolve(&leak.value, system).to_string(),
             _ => url::resolve(&leak.value),
         };
-        let holds_it = |other: &Folder| {
+        let holds_it = |other: &AllowedFolder| {
             let below = reached.strip_prefix(other.text.trim_start_matches("./"));
             !other.is_exact
                 && below.is_some_and(|below| below.is_empty() || below.starts_with(other.slash))
@@ -95,8 +95,13 @@ fn escape(
 }
 
 /// Paths that start in `folder`, and go up further than they went down.
-fn leaving(tool: &ToolFacts, argument: &Argument, role: Role, folder: &Folder) -> Option<Hazard> {
-    let Folder {
+fn leaving(
+    tool: &ToolFacts,
+    argument: &Argument,
+    role: Role,
+    folder: &AllowedFolder,
+) -> Option<Hazard> {
+    let AllowedFolder {
         text,
         source,
         slash,
@@ -206,7 +211,7 @@ fn with_guard(
         test: regex(parent)?,
     };
     let meant = !Formula::condition(&guard);
-    let mend = Mend::Add {
+    let candidate = Fix::Add {
         kind: EntryKind::DenyIf,
         conditions: vec![guard],
     };
@@ -214,9 +219,9 @@ fn with_guard(
         help: format!(
             "{} {}. No pattern can stop {unstoppable} that leads out.",
             hole.help,
-            mend.advice()
+            candidate.advice()
         ),
-        fix: facts.safe_fix(tool, &mend, &hazard.values, &meant),
+        fix: facts.safe_fix(tool, &candidate, &hazard.values, &meant),
         ..hole
     })
 }

@@ -1,5 +1,5 @@
 use super::prelude::*;
-use crate::lint::holes::{Guard, Guards, Hole, Mend, Purpose, Shape, Slot, slots};
+use crate::lint::holes::{Fix, Guard, Guards, Hole, Purpose, Shape, Slot, slots};
 use crate::model::ArgPath;
 use crate::risk::{Reach, Usage};
 use crate::text::diagnostic::Edit;
@@ -171,7 +171,7 @@ fn is_held_otherwise(guard: &Guard, tool: &ToolFacts) -> bool {
 }
 
 fn advice(guard: &Guard, tool: &ToolFacts, slot: &Slot) -> String {
-    let forbid = Mend::Add {
+    let forbid = Fix::Add {
         kind: EntryKind::DenyIf,
         conditions: vec![Condition {
             path: slot.path.clone(),
@@ -257,5 +257,5 @@ fn copied_rule(
             required,
         ),
     };
-    facts.safe_fix(tool, &Mend::Add { kind, conditions }, &hazard, &meant)
+    facts.safe_fix(tool, &Fix::Add { kind, conditions }, &hazard, &meant)
 }

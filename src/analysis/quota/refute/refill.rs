@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use super::schedule::Schedule;
 use crate::analysis::answer::Answer;
-use crate::analysis::formula::Formula;
 use crate::analysis::quota::problem::{Callee, Problem};
 use crate::analysis::range::Range;
 use crate::analysis::solver::Solver;
 use crate::engine::Draw;
+use crate::model::Formula;
 
 /// By slot, how far below zero a lenient counter must start.
 pub type Deficits = BTreeMap<usize, i128>;

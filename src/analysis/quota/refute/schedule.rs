@@ -2,10 +2,9 @@
 
 use foldhash::HashMap;
 
-use crate::analysis::formula::Formula;
 use crate::analysis::witness::Step;
 use crate::engine::Draw;
-use crate::model::{Call, Counter, Instant, Window};
+use crate::model::{Call, Counter, Formula, Instant, Window};
 use crate::text::json::JsonBuf;
 
 #[derive(Clone, Copy)]

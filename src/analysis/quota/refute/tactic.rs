@@ -5,13 +5,12 @@ use foldhash::HashSet;
 use super::refill::Deficits;
 use super::schedule::Schedule;
 use crate::analysis::answer::Answer;
-use crate::analysis::formula::Formula;
 use crate::analysis::quota::problem::{Amount, Contributor, Target};
 use crate::analysis::range::Range;
 use crate::analysis::solver::Solver;
 use crate::analysis::witness::MOST_STEPS;
 use crate::engine::Draw;
-use crate::model::{ArgPath, Instant};
+use crate::model::{ArgPath, Formula, Instant};
 use crate::text::json::JsonBuf;
 
 /// How weighted arguments are chosen.

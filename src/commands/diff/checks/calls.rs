@@ -18,7 +18,7 @@ const LONGEST_SHOWN: usize = 300;
 
 /// How often one call is made, with each `repeat` counted out.
 #[derive(Default)]
-pub struct Tally {
+pub struct Expected {
     pub allowed: u64,
     pub denied: u64,
     pub unchecked: u64,
@@ -63,22 +63,22 @@ impl Locked {
 pub struct Calls {
     hashing: RandomState,
     traces_read: usize,
-    pub before: HashMap<u64, Tally>,
+    pub before: HashMap<u64, Expected>,
     /// Only of the calls in `before`.
-    pub after: HashMap<u64, Tally>,
+    pub after: HashMap<u64, Expected>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Side {
+pub enum Version {
     Before,
     After,
 }
 
 impl Calls {
-    /// All of `Side::Before` must be read first.
+    /// All of `Version::Before` must be read first.
     pub fn read(
         &mut self,
-        side: Side,
+        side: Version,
         path: &Path,
         policy: Option<&Path>,
         input: Input,
@@ -97,7 +97,7 @@ impl Calls {
         Ok(())
     }
 
-    fn add(&mut self, side: Side, policy: Option<&Path>, line: &Line, number: usize) {
+    fn add(&mut self, side: Version, policy: Option<&Path>, line: &Line, number: usize) {
         let mut hasher = self.hashing.build_hasher();
         (policy, &line.tool, &line.grant).hash(&mut hasher);
         if let Some(args) = line.args() {
@@ -105,9 +105,9 @@ impl Calls {
         }
         let key = hasher.finish();
         let tally = match side {
-            Side::Before => self.before.entry(key).or_default(),
-            Side::After if self.before.contains_key(&key) => self.after.entry(key).or_default(),
-            Side::After => return,
+            Version::Before => self.before.entry(key).or_default(),
+            Version::After if self.before.contains_key(&key) => self.after.entry(key).or_default(),
+            Version::After => return,
         };
         let shown = || {
             let parts: Vec<&str> = line.json().raw().lines().map(str::trim).collect();
@@ -134,7 +134,7 @@ impl Calls {
             }
             None => tally.unchecked += line.repeat(),
         }
-        if side == Side::Before && line.expect() == Some(Effect::Deny) {
+        if side == Version::Before && line.expect() == Some(Effect::Deny) {
             tally.denial.get_or_insert_with(|| Box::new(shown()));
         }
         if line.is_locked() {

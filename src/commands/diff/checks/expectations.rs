@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::calls::{Calls, Locked, Shown, Side, Tally};
+use super::calls::{Calls, Expected, Locked, Shown, Version};
 use super::loosened::{Kind, Loosened};
 use super::sides::Sides;
 use crate::files;
@@ -38,7 +38,7 @@ pub fn loosened(sides: &mut Sides) -> Result<Vec<Loosened>> {
         let tree = &sides.then.tree;
         let input = tree.open(&path);
         let read =
-            input.and_then(|input| calls.read(Side::Before, &path, policy.as_deref(), input));
+            input.and_then(|input| calls.read(Version::Before, &path, policy.as_deref(), input));
         if let Err(error) = read
             && (is_usual || looks_like_trace(tree, &path))
         {
@@ -70,7 +70,8 @@ pub fn loosened(sides: &mut Sides) -> Result<Vec<Loosened>> {
             continue;
         }
         let input = workspace.tree.open(&path);
-        let read = input.and_then(|input| calls.read(Side::After, &path, policy.as_deref(), input));
+        let read =
+            input.and_then(|input| calls.read(Version::After, &path, policy.as_deref(), input));
         if let Err(error) = read
             && (is_usual || looks_like_trace(&workspace.tree, &path))
             && sides.is_about(&path, policy.as_deref())
@@ -131,7 +132,7 @@ fn old_policy(sides: &mut Sides, trace: &Path) -> Option<PathBuf> {
     Some(sides.successor(old))
 }
 
-fn of_call(before: Tally, mut after: Tally) -> Vec<Loosened> {
+fn of_call(before: Expected, mut after: Expected) -> Vec<Loosened> {
     let is_less_denied = after.denied < before.denied;
     // A denial that is expected further down must not hide the one that went.
     let is_denied_later =

@@ -34,7 +34,7 @@ pub fn loosened(
     Ok(merged(found))
 }
 
-/// What several policies share is told once. What fails the gate leads.
+/// What several policies share is told once. What fails the gate comes first.
 fn merged(mut found: Vec<Loosened>) -> Vec<Loosened> {
     fn key(one: &Loosened) -> impl Ord {
         (one.kind, &one.file, one.line, &one.summary, &one.after)

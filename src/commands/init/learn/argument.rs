@@ -19,7 +19,7 @@ pub struct Owner<'a> {
 }
 
 #[derive(Clone, Default)]
-pub struct Argument {
+pub struct Observed {
     /// The calls that had it, even as `null`. The next four count those of a kind.
     pub calls: u64,
     pub nulls: u64,
@@ -37,7 +37,7 @@ pub struct Argument {
     pub form: Option<Form>,
 }
 
-impl Argument {
+impl Observed {
     pub fn add(&mut self, owner: &Owner, value: Json, calls: u64) {
         self.calls += calls;
         match value.kind() {

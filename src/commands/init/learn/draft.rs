@@ -5,8 +5,8 @@ use std::mem::discriminant;
 
 use serde_json::{Value, json};
 
-use super::argument::{Argument, Owner};
-use super::guard::{Guard, Open, Subject};
+use super::argument::{Observed, Owner};
+use super::guard::{Guard, Learner, Open};
 use super::limits;
 use super::tally::ENOUGH_CALLS;
 use super::traffic::{ToolUse, Traffic};
@@ -129,13 +129,13 @@ impl<'a> Draft<'a> {
         budgeted
     }
 
-    fn guard(&self, keys: &[String], seen: &Argument) -> Result<Guard, Open> {
+    fn guard(&self, keys: &[String], seen: &Observed) -> Result<Guard, Open> {
         let entry = self.classifier.entry(self.name);
         if entry.is_some_and(|entry| entry.lacks(keys)) {
             return Err(Open::NotInCatalog);
         }
         let own = self.used.arguments.get(keys);
-        let subject = Subject {
+        let subject = Learner {
             owner: Owner {
                 tool: self.name,
                 entry,
@@ -150,7 +150,7 @@ impl<'a> Draft<'a> {
 
     /// A rarely used tool that is left open would undo the rule of its sibling.
     /// So it gets that rule, if its own values fit.
-    fn borrowed_guard(&self, keys: &[String], seen: &Argument) -> Option<(Guard, String)> {
+    fn borrowed_guard(&self, keys: &[String], seen: &Observed) -> Option<(Guard, String)> {
         let role = discriminant(&seen.role?);
         if seen.texts < seen.calls || seen.texts >= ENOUGH_CALLS || seen.values.has_overflowed() {
             return None;

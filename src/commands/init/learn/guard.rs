@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::argument::{Argument, Owner};
+use super::argument::{Observed, Owner};
 use super::limits::HEADROOM;
 use super::tally::ENOUGH_CALLS;
 use crate::domain::sql::Sql;
@@ -46,15 +46,15 @@ impl Open {
     }
 }
 
-pub struct Subject<'a> {
+pub struct Learner<'a> {
     pub owner: Owner<'a>,
-    pub seen: &'a Argument,
+    pub seen: &'a Observed,
     /// Some calls left it out, or gave `null`.
     pub is_optional: bool,
     pub is_amount: bool,
 }
 
-impl Subject<'_> {
+impl Learner<'_> {
     pub fn guard(&self) -> Result<Guard, Open> {
         let seen = self.seen;
         let given = seen.calls - seen.nulls;
@@ -132,7 +132,7 @@ impl Subject<'_> {
     }
 
     fn bounds(&self) -> Guard {
-        let Argument {
+        let Observed {
             least, greatest, ..
         } = *self.seen;
         let widened = |amount: f64| Number::new(amount * HEADROOM as f64);

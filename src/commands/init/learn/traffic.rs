@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::argument::{Argument, Owner};
+use super::argument::{Observed, Owner};
 use super::calls::{Trace, place_of};
 use super::peaks::{Callers, Peaks};
 use crate::model::{Catalog, Instant};
@@ -25,7 +25,7 @@ pub struct ToolUse {
     pub calls_without_arguments: u64,
     pub peaks: Peaks,
     /// By their keys.
-    pub arguments: BTreeMap<Vec<String>, Argument>,
+    pub arguments: BTreeMap<Vec<String>, Observed>,
     /// The totals of the arguments that are named like an amount.
     pub amounts: BTreeMap<Vec<String>, Peaks>,
     /// Some arguments were past a limit, or had a key that no path can name.

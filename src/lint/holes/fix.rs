@@ -1,15 +1,16 @@
-//! Changes that close a hole. One becomes a fix only if the analysis proves it safe.
+//! Changes that close a hole. One is applied only if the analysis proves it safe.
 
 use serde_json::json;
 
-use crate::analysis::Formula;
 use crate::lint::facts::Facts;
 use crate::lint::tool_facts::ToolFacts;
-use crate::model::{Condition, ConditionId, Entry, EntryKind, Place, RuleId, Test, Tool, ToolKey};
+use crate::model::{
+    Condition, ConditionId, Entry, EntryKind, Formula, Place, RuleId, Test, Tool, ToolKey,
+};
 use crate::text::diagnostic::Edit;
 use crate::text::json::edit::snippet;
 
-pub enum Mend {
+pub enum Fix {
     /// A new entry.
     Add {
         kind: EntryKind,
@@ -24,7 +25,7 @@ pub enum Mend {
     },
 }
 
-impl Mend {
+impl Fix {
     /// Completes a help text: "Add `…`" or "Write `…`".
     pub fn advice(&self) -> String {
         match self {
@@ -76,23 +77,23 @@ fn entry_json(conditions: &[Condition]) -> serde_json::Value {
 }
 
 impl Facts<'_> {
-    /// The edit for `mend`, if it is proved to deny every call in `hazard`, to allow nothing new, and to keep every allowed call in `meant`.
+    /// The edit for `fix`, if it is proved to deny every call in `hazard`, to allow nothing new, and to keep every allowed call in `meant`.
     pub fn safe_fix(
         &self,
         tool: &ToolFacts,
-        mend: &Mend,
+        fix: &Fix,
         hazard: &Formula,
         meant: &Formula,
     ) -> Option<Edit> {
         let before = Formula::passing(tool.rules);
-        let mended = mend.applied_to(tool.rules);
-        let after = Formula::passing(Some(&mended));
+        let fixed = fix.applied_to(tool.rules);
+        let after = Formula::passing(Some(&fixed));
         let mut faults = vec![
             after.and(hazard.clone()),
             before.and(meant.clone()).and(!after.clone()),
         ];
         // A new entry can only deny.
-        if !matches!(mend, Mend::Add { .. }) {
+        if !matches!(fix, Fix::Add { .. }) {
             faults.push(after.and(!before));
         }
         let is_safe = faults
@@ -101,15 +102,15 @@ impl Facts<'_> {
         if !is_safe || self.ask(|solver| after.is_possible(solver)) != Some(true) {
             return None;
         }
-        match mend {
-            Mend::Add { kind, conditions } => {
+        match fix {
+            Fix::Add { kind, conditions } => {
                 let key = match kind {
                     EntryKind::Require => ToolKey::Require,
                     EntryKind::DenyIf => ToolKey::DenyIf,
                 };
                 self.add_to(tool, key, entry_json(conditions))
             }
-            Mend::Replace { id, condition } => Some(Edit {
+            Fix::Replace { id, condition } => Some(Edit {
                 span: self.loaded.json_at(Place::Condition(*id))?.span(),
                 text: format!(
                     "{{{}, {}, {}}}",
@@ -118,7 +119,7 @@ impl Facts<'_> {
                     snippet("value", &value_json(&condition.test))
                 ),
             }),
-            Mend::Rewrite { id, test } => Some(Edit {
+            Fix::Rewrite { id, test } => Some(Edit {
                 span: self.loaded.json_at(Place::ConditionValue(*id))?.span(),
                 text: value_json(test).to_string(),
             }),

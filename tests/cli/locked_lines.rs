@@ -7,7 +7,7 @@ const LOCKED: &str = r#"{"name":"never","tool":"get_status","expect":"deny","loc
 #[test]
 fn update_leaves_a_locked_line_in_every_form_of_file_and_fails() {
     let open = r#"{"tool":"run_case","expect":"allow","locked":false}"#;
-    let mended =
+    let fixed =
         r#"{"tool":"run_case","expect":"deny","locked":false,"rule":"/tools/run_case/require"}"#;
     let forms: [fn(&str) -> Vec<u8>; 3] = [
         |other| format!("{LOCKED}\r\n{other}\r\n").into(),
@@ -21,7 +21,7 @@ fn update_leaves_a_locked_line_in_every_form_of_file_and_fails() {
         assert!(!ran.out.contains("--update"), "{}", ran.out);
         assert_eq!(
             std::fs::read(dir.path("traces/a.jsonl")).unwrap(),
-            form(mended)
+            form(fixed)
         );
         let report = dir.run("test --format json").exits(1).json();
         assert_eq!(report["failures"][0]["locked"], true);

@@ -3,9 +3,9 @@
 use std::ops::Not;
 use std::sync::Arc;
 
-use super::range::Range;
-use crate::model::pattern::PatternError;
-use crate::model::{ArgPath, Comparison, Condition, Number, Pattern, Test, Value};
+use super::condition::{ArgPath, Choices, Comparison, Condition, Test};
+use super::pattern::{Pattern, PatternError};
+use super::value::{Number, Value};
 use crate::text::json::Json;
 
 /// Cheap to clone. A negation is pushed down to the conditions as it is made.
@@ -13,7 +13,7 @@ use crate::text::json::Json;
 pub struct Formula(Arc<Node>);
 
 #[derive(Clone, Debug)]
-pub(super) enum Node {
+pub enum Node {
     /// The condition comes out as `wanted`.
     Condition {
         condition: Condition,
@@ -75,12 +75,9 @@ impl Formula {
         Self::test(path, Test::Compare(Comparison::Gte, Number::new(f64::MIN)))
     }
 
-    /// The argument is a number that costs something in `range`, once its fraction is cut.
-    pub fn amount(path: &ArgPath, range: Range) -> Self {
-        if range.is_empty() {
-            return Self::never();
-        }
-        Self::all(range.tests().map(|test| Self::test(path, test)))
+    /// The argument equals one of `values`.
+    pub fn among(path: &ArgPath, values: impl IntoIterator<Item = Value>) -> Self {
+        Self::test(path, Test::In(Choices::new(Vec::from_iter(values))))
     }
 
     pub fn all(parts: impl IntoIterator<Item = Self>) -> Self {
@@ -119,7 +116,7 @@ impl Formula {
     }
 
     /// A formula that holds wherever this one does, and has none of the conditions that `is_dropped` picks.
-    pub(super) fn without(&self, is_dropped: &impl Fn(&Condition) -> bool) -> Self {
+    pub fn without(&self, is_dropped: &impl Fn(&Condition) -> bool) -> Self {
         match self.node() {
             Node::Condition { condition, .. } if is_dropped(condition) => Self::always(),
             Node::Condition { .. } => self.clone(),
@@ -129,7 +126,7 @@ impl Formula {
     }
 
     /// The arguments that it reads, each once.
-    pub(super) fn paths(&self) -> Vec<ArgPath> {
+    pub fn paths(&self) -> Vec<ArgPath> {
         let mut paths = match self.node() {
             Node::Condition { condition, .. } => vec![condition.path.clone()],
             Node::All(parts) | Node::Any(parts) => parts.iter().flat_map(Self::paths).collect(),
@@ -147,7 +144,7 @@ impl Formula {
         }
     }
 
-    pub(super) fn node(&self) -> &Node {
+    pub fn node(&self) -> &Node {
         &self.0
     }
 }

@@ -3,13 +3,13 @@
 use crate::finding::{Rule, Severity};
 use crate::workspace::Setting;
 
-pub struct Scope<'a> {
+pub struct Levels<'a> {
     pub setting: &'a Setting,
     /// The rules that `--rule` names. With none, all are reported.
     pub only: &'a [&'static Rule],
 }
 
-impl<'a> Scope<'a> {
+impl<'a> Levels<'a> {
     /// Every rule that is on.
     pub fn of(setting: &'a Setting) -> Self {
         Self { setting, only: &[] }

@@ -3,7 +3,7 @@
 use serde_json::Value as Json;
 
 use super::lists::{item_around, text_items};
-use super::misread::{self, Reading};
+use super::misread::{self, Correction};
 use super::search::regex;
 use crate::lint::argument::{Argument, ConditionFacts};
 use crate::lint::tool_facts::ToolFacts;
@@ -17,7 +17,7 @@ use crate::text::words::{fold, list, near_miss, quote};
 /// Of a longer list, only this many values are read.
 const MOST_VALUES: usize = 64;
 
-pub struct Slip {
+pub struct Mistake {
     pub cause: String,
     pub advice: &'static str,
     /// A `deny_if` test that says what was meant, if there is one.
@@ -26,7 +26,7 @@ pub struct Slip {
     pub examples: Vec<Value>,
 }
 
-pub fn slip(tool: &ToolFacts, argument: &Argument, placed: &ConditionFacts) -> Option<Slip> {
+pub fn mistake(tool: &ToolFacts, argument: &Argument, placed: &ConditionFacts) -> Option<Mistake> {
     let test = match (placed.kind, &placed.condition.test) {
         (
             EntryKind::DenyIf,
@@ -63,7 +63,7 @@ fn in_pattern(
     tool: &ToolFacts,
     argument: &Argument,
     wording: &Wording,
-) -> Option<Slip> {
+) -> Option<Mistake> {
     let has_drive = |placed: &ConditionFacts| matches!(placed.condition.test.value(), Value::Text(text) if misread::after_drive(&text).is_some());
     let is_windows = wording.mentions_windows() || argument.conditions.iter().any(has_drive);
     // `^/data/*$` may guard the folder itself against deletion, with or without a closing slash.
@@ -72,7 +72,7 @@ fn in_pattern(
     if may_mean_folder && pattern.source().ends_with("/*$") {
         return None;
     }
-    let Reading { cause, meant } = misread::pattern(pattern, is_windows)?;
+    let Correction { cause, meant } = misread::pattern(pattern, is_windows)?;
     of_meant(
         cause,
         regex(&meant)?,
@@ -81,20 +81,20 @@ fn in_pattern(
     )
 }
 
-fn in_text(test: &Test, argument: &Argument, wording: &Wording) -> Option<Slip> {
+fn in_text(test: &Test, argument: &Argument, wording: &Wording) -> Option<Mistake> {
     let is_whole = !matches!(test, Test::Contains(_));
     let texts: Vec<&str> = match test {
         Test::Contains(Value::Text(part)) => vec![part],
         _ => test.texts().take(MOST_VALUES).collect(),
     };
-    let misspelt: Vec<Reading> = texts
+    let misspelt: Vec<Correction> = texts
         .iter()
         .filter_map(|text| misread::text(text, is_whole))
         .collect();
     if let Some(first) = misspelt.first() {
         let mut values: Vec<Value> = misspelt
             .iter()
-            .map(|reading| Value::Text(reading.meant.clone()))
+            .map(|correction| Value::Text(correction.meant.clone()))
             .collect();
         let meant = match test {
             Test::Contains(_) => Test::Contains(values.pop()?),
@@ -107,14 +107,14 @@ fn in_text(test: &Test, argument: &Argument, wording: &Wording) -> Option<Slip> 
         return None;
     }
     let is_prose = matches!(argument.role, Some(Role::Command(_) | Role::Sql(_)));
-    let patterns: Vec<Reading> = texts
+    let patterns: Vec<Correction> = texts
         .iter()
         .filter(|text| !(text.starts_with("*.") && wording.takes_wildcard_hosts()))
         .filter_map(|text| misread::pattern_in_text(text, is_whole, is_prose))
         .collect();
     let sources: Vec<&str> = patterns
         .iter()
-        .map(|reading| reading.meant.as_str())
+        .map(|correction| correction.meant.as_str())
         .collect();
     of_meant(
         patterns.first()?.cause,
@@ -134,7 +134,7 @@ fn with_values(test: &Test, values: Vec<Value>) -> Test {
 }
 
 /// None if `written` holds for the plain examples of `meant` all the same.
-fn of_meant(cause: &str, meant: Test, written: &Test, argument: &Argument) -> Option<Slip> {
+fn of_meant(cause: &str, meant: Test, written: &Test, argument: &Argument) -> Option<Mistake> {
     let holds = |test: &Test, value: &Value| test.holds(Some(value.to_json().view()));
     let mut examples = Vec::new();
     for outline in meant.outlines().iter().take(MOST_VALUES) {
@@ -144,7 +144,7 @@ fn of_meant(cause: &str, meant: Test, written: &Test, argument: &Argument) -> Op
     if examples.is_empty() {
         return None;
     }
-    Some(Slip {
+    Some(Mistake {
         cause: cause.to_owned(),
         advice: "No ordinary value matches it as it is written.",
         meant: Some(meant),
@@ -181,7 +181,7 @@ fn completions(outline: &Outline, argument: &Argument) -> Vec<String> {
     texts
 }
 
-fn outside_choices(test: &Test, argument: &Argument, choices: &[&str]) -> Option<Slip> {
+fn outside_choices(test: &Test, argument: &Argument, choices: &[&str]) -> Option<Mistake> {
     let text = |choice: &str| Value::Text(choice.to_owned());
     let holds = |choice: &&str| test.holds(Some(text(choice).to_json().view()));
     let written: Vec<String> = test.outlines().iter().map(Outline::example).collect();
@@ -213,7 +213,7 @@ fn outside_choices(test: &Test, argument: &Argument, choices: &[&str]) -> Option
         Test::Eq(_) | Test::In(_) => with_values(test, near.clone()),
         _ => Test::In(Choices::new(near.clone())),
     };
-    Some(Slip {
+    Some(Mistake {
         cause: format!("the server takes {}", list(choices, "or")),
         advice: "Name a value of the catalog's `enum`.",
         meant: (!near.is_empty()).then_some(corrected),
@@ -223,7 +223,7 @@ fn outside_choices(test: &Test, argument: &Argument, choices: &[&str]) -> Option
 
 /// The choices that `word` is another spelling of, or else a short or long form of.
 fn meant_choices<'a>(word: &str, choices: &[&'a str]) -> Vec<&'a str> {
-    // `us-east-3` beside `us-east-1` is another thing, and no slip of the finger.
+    // `us-east-3` beside `us-east-1` is another thing, and no typo.
     let digits = |text: &str| text.replace(|c: char| !c.is_ascii_digit(), "");
     if let Some(near) = near_miss(word, choices.iter().copied())
         && near.alone
@@ -249,12 +249,17 @@ fn meant_choices<'a>(word: &str, choices: &[&'a str]) -> Vec<&'a str> {
 }
 
 /// Other operators on a list are a `type-mismatch`.
-fn in_list(test: &Test, argument: &Argument, items: &Property, wording: &Wording) -> Option<Slip> {
+fn in_list(
+    test: &Test,
+    argument: &Argument,
+    items: &Property,
+    wording: &Wording,
+) -> Option<Mistake> {
     let Test::Contains(value) = test else {
         return None;
     };
     let list_of = |item: &str| Value::Array(vec![Value::Text(item.to_owned())]);
-    let mut slip = Slip {
+    let mut mistake = Mistake {
         cause: "on a list, `contains` compares whole items".to_owned(),
         advice: "No operator looks inside an item. Name each item in an entry of its own, or `require` the whole list to be `in` a few lists.",
         meant: None,
@@ -263,12 +268,12 @@ fn in_list(test: &Test, argument: &Argument, items: &Property, wording: &Wording
     let part = match value {
         Value::Text(part) => part,
         Value::Array(several) => {
-            slip.examples = several
+            mistake.examples = several
                 .iter()
                 .take(MOST_VALUES)
                 .map(|item| Value::Array(vec![item.clone()]))
                 .collect();
-            return Some(slip);
+            return Some(mistake);
         }
         _ => return None,
     };
@@ -287,11 +292,11 @@ fn in_list(test: &Test, argument: &Argument, items: &Property, wording: &Wording
         if meant.is_empty() && argument.conditions.len() > 1 {
             return None;
         }
-        slip.cause = format!("no item can be {}", quote(part));
-        slip.advice = "Name a whole item of the catalog's `enum`.";
-        slip.examples = meant.into_iter().map(list_of).collect();
+        mistake.cause = format!("no item can be {}", quote(part));
+        mistake.advice = "Name a whole item of the catalog's `enum`.";
+        mistake.examples = meant.into_iter().map(list_of).collect();
     } else if wording.lists_command_words() && part.trim().contains(' ') {
-        slip.examples.push(Value::Array(
+        mistake.examples.push(Value::Array(
             part.split_whitespace()
                 .map(|word| Value::Text(word.to_owned()))
                 .collect(),
@@ -301,11 +306,13 @@ fn in_list(test: &Test, argument: &Argument, items: &Property, wording: &Wording
         && !part.contains(":*")
         && !wording.takes_patterns()
     {
-        slip.examples
+        mistake
+            .examples
             .push(list_of(&part.replace("**", "*").replace('*', "example")));
     } else {
-        slip.examples
+        mistake
+            .examples
             .push(list_of(&item_around(part, items, wording)?));
     }
-    Some(slip)
+    Some(mistake)
 }
