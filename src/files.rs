@@ -132,6 +132,10 @@ pub fn decode(name: &str, bytes: &[u8]) -> Result<Text> {
     }
 }
 
+pub fn write_text(path: &Path, text: &str, encoding: Encoding) -> Result<()> {
+    write(path, &[encoding.mark(), encoding.encode(text)].concat())
+}
+
 pub fn read_text(path: &Path) -> Result<Text> {
     decode(&name_of(path), &read_bytes(path, DOCUMENT_LIMIT)?)
 }

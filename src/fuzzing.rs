@@ -130,12 +130,10 @@ pub fn guarantees(bytes: &[u8]) {
     };
     let loaded = example();
     for written in all.iter().take(3) {
-        guarantee::prove(
-            &loaded.policy,
-            Classifier::default(),
-            &written.guarantee,
-            None,
-        );
+        let (policy, classifier) = (&loaded.policy, Classifier::default());
+        let subject = guarantee::Subject { policy, classifier };
+        guarantee::prove(subject, &written.guarantee);
+        guarantee::repair(subject, &[written]).ok();
     }
 }
 

@@ -29,5 +29,5 @@ pub use range::Range;
 pub use rules::{reachable, unlisted_name};
 pub use slice::Slicer;
 pub use solver::Solver;
-pub use totals::{Budget, Counted, Measure, has_fractions, most_repeats, repeated};
+pub use totals::{Budget, Measure, UNBOUNDED, has_fractions, most_repeats, repeated};
 pub use witness::{Step, Witness};

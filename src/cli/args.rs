@@ -47,7 +47,9 @@ pub enum Command {
     )]
     Lint(Reported<lint::Options>),
     /// Replay traces, check their expectations, and prove guarantees
-    #[command(after_help = "Examples:\n  policy test traces/\n  policy test --coverage --mutate")]
+    #[command(
+        after_help = "Examples:\n  policy test traces/\n  policy test --fix\n  policy test --coverage --mutate"
+    )]
     Test(Reported<test::Options>),
     /// Show what a change newly allows and denies
     #[command(
@@ -71,7 +73,7 @@ pub enum Command {
     Classify(Printed<Tools>),
     /// Write the recommended policy for some tools, or learn one from traces
     #[command(
-        after_help = "Examples:\n  policy init --catalog tools.json -o policy.json\n  policy init --traces traces -o policy.json"
+        after_help = "Examples:\n  policy init --catalog tools.json -o policy.json\n  policy init --guarantees guarantees.toml -o policy.json\n  policy init --traces traces -o policy.json"
     )]
     Init(init::Options),
     /// Write a policy as an agent client's permissions, or check those against it

@@ -1,16 +1,16 @@
 //! Calling each command's job, showing its result, and choosing the exit code.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::CommandFactory;
 
-use super::args::{Cli, Command, Printed, Reported};
+use super::args::{Cli, Command, Printed, Reported, Reporting};
 use super::output::{Terminal, write_report};
 use crate::commands::options::Tools;
 use crate::commands::{
     catalog, classify, diff, eval, explain, export, import, init, lint, record, schema, show, test,
 };
-use crate::report::{self, Format, escape, lcov};
+use crate::report::{self, Format, Report, escape, lcov};
 use crate::text::diagnostic::Result;
 use crate::text::words::{count, quote, visible};
 use crate::workspace::{ChosenTools, POLICY, Workspace};
@@ -53,17 +53,33 @@ impl Dispatch<'_> {
     fn lint(&self, Reported { options, reporting }: &Reported<lint::Options>) -> Result<u8> {
         let run = lint::run(options, self.config);
         let report = report::lint::report(&run, options);
+        self.conclude(
+            &report,
+            options.diff.then_some(&run.patch),
+            reporting,
+            &run.inputs,
+        )
+    }
+
+    /// Shows a report, or else the `patch` that was asked for.
+    fn conclude(
+        &self,
+        report: &Report,
+        patch: Option<&String>,
+        reporting: &Reporting,
+        inputs: &[PathBuf],
+    ) -> Result<u8> {
         let is_plain = matches!(reporting.format, None | Some(Format::Human | Format::Short));
-        if options.diff && is_plain && reporting.output.is_none() {
+        if let Some(patch) = patch.filter(|_| is_plain && reporting.output.is_none()) {
             // Nothing else goes to stdout, so that it can be piped to `git apply`.
-            self.terminal.print(&escape::text(&run.patch))?;
+            self.terminal.print(&escape::text(patch))?;
             for error in report.errors {
                 self.terminal.error(error);
             }
             self.terminal.say_all(&report.notes);
             self.terminal.say(&report.summary);
         } else {
-            self.terminal.report(&report, reporting, &run.inputs)?;
+            self.terminal.report(report, reporting, inputs)?;
         }
         Ok(report.exit_code())
     }
@@ -75,9 +91,12 @@ impl Dispatch<'_> {
         {
             run.errors.push(*error);
         }
-        let report = report::test::report(&run);
-        self.terminal.report(&report, reporting, &run.inputs)?;
-        Ok(report.exit_code())
+        let patch = run
+            .fixed
+            .as_ref()
+            .filter(|_| options.diff)
+            .map(|fixed| &fixed.patch);
+        self.conclude(&report::test::report(&run), patch, reporting, &run.inputs)
     }
 
     fn diff(&self, Reported { options, reporting }: &Reported<diff::Options>) -> Result<u8> {
@@ -130,14 +149,20 @@ impl Dispatch<'_> {
                 return Ok(2);
             }
             _ if !options.traces.is_empty() => init::from_traces(options, config)?,
-            _ => init::from_tools(&self.choose(&options.tools, options.policy())?)?,
+            _ => init::from_tools(
+                &self.choose(&options.tools, options.policy())?,
+                &options.guarantees,
+            )?,
         };
         if let Some(file) = terminal.deliver(&policy.text, &options.destination, |_| false)? {
             let tools = count(policy.tools, "tool");
             terminal.say(&format!("Wrote {}, for {tools}.", quote(&file)));
         }
         terminal.say_all(policy.notes);
-        Ok(0)
+        for finding in &policy.findings {
+            terminal.error(finding);
+        }
+        Ok(u8::from(!policy.findings.is_empty()))
     }
 
     fn export(&self, options: &export::Options) -> Result<u8> {

@@ -8,6 +8,7 @@ use crate::workspace::ChosenTools;
 pub struct ClassifiedTool {
     pub name: String,
     pub category: Category,
+    pub is_sure: bool,
     pub signals: Vec<Signal>,
     /// One line that names the evidence for the category.
     pub reason: String,
@@ -22,6 +23,7 @@ pub fn run(chosen: &ChosenTools) -> Vec<ClassifiedTool> {
         tools.push(ClassifiedTool {
             name: name.clone(),
             category: classification.category,
+            is_sure: classifier.is_sure(name),
             signals: classifier.signals(name),
             reason: classification.reason,
         });

@@ -4,8 +4,10 @@
 //! nested names, and claim nothing of the others.
 
 use super::kind::{Built, Known};
-use super::path::{Root, resolve, root};
-use crate::model::pattern::escape;
+use super::openings::{Opening, none_of};
+use super::path::{self, Root, resolve, root};
+use super::unwanted::{Denial, Reading, Suspects, TextRule, Unwanted};
+use crate::model::pattern::{Parts, escape};
 use crate::model::{ArgPath, Formula};
 use crate::risk::System;
 
@@ -50,13 +52,23 @@ impl Segments {
     }
 
     /// Segments that end where they began.
-    fn detour(&self, depth: usize) -> String {
+    pub(super) fn detour(&self, depth: usize) -> String {
         let stay = format!("{}|{}{}", self.slash, self.dot, self.end);
         let mut detour = format!("(?:{stay})");
         for _ in 0..depth {
             detour = format!("(?:{stay}|{}{detour}*{})", self.name, self.up());
         }
         detour
+    }
+
+    /// Matches a path that has a `..` segment.
+    pub(super) fn parent(&self) -> String {
+        format!("(?:^|{}){}", self.slash, self.up())
+    }
+
+    /// Matches a path in which each `..` undoes a name, at most `depth` deep.
+    pub(super) fn shallow(&self, depth: usize) -> String {
+        format!("(?s)^(?:{}|{})*$", self.detour(depth), self.name)
     }
 
     /// Segments that lead above where they began.
@@ -69,8 +81,8 @@ impl Segments {
 pub struct Folder {
     /// As it was written.
     pub source: String,
-    system: System,
-    root: Root,
+    pub system: System,
+    pub(super) root: Root,
     names: Vec<String>,
 }
 
@@ -109,6 +121,42 @@ impl Folder {
         })
     }
 
+    /// A relative folder is on the system that the server runs on.
+    pub fn on(&self, system: System) -> Self {
+        let is_open = matches!(self.root, Root::Relative | Root::Home);
+        let system = if is_open { system } else { self.system };
+        Self {
+            system,
+            ..self.clone()
+        }
+    }
+
+    /// With its root, and with `/` between its names. Empty for the working folder.
+    fn text(&self) -> String {
+        let names = self.names.join("/");
+        match self.root {
+            Root::Relative | Root::Other => names,
+            Root::Slash => format!("/{names}"),
+            Root::Home => format!("~/{names}").trim_end_matches('/').to_owned(),
+            Root::Drive(letter) => format!("{}:/{names}", letter.to_ascii_uppercase()),
+        }
+    }
+
+    /// A pattern for the resolved paths that it holds.
+    pub fn parts(&self) -> Parts {
+        let text = self.text();
+        let end = if text.is_empty() || text.ends_with('/') {
+            ""
+        } else {
+            "(/|$)"
+        };
+        Parts {
+            start: "^",
+            body: escape(&text),
+            end,
+        }
+    }
+
     /// Whether `path` is this folder or lies below it.
     pub fn holds(&self, path: &str) -> bool {
         let mut resolved = resolve(path, self.system);
@@ -129,33 +177,12 @@ impl Folder {
         self.root == Root::Relative && self.source.starts_with('~')
     }
 
-    /// Paths that an agent might send, both under the folder and not.
-    pub fn examples(&self) -> Vec<String> {
-        let folder = self.source.trim_end_matches(['/', '\\']);
-        let endings = [
-            "/example.txt",
-            "",
-            "/../outside.txt",
-            "-backup/example.txt",
-            "/..",
-        ];
-        let mut examples = Vec::from(endings.map(|ending| format!("{folder}{ending}")));
-        // The folder may be a file, such as `.env`.
-        if self.names.last().is_some_and(|name| name.contains('.')) {
-            examples.swap(0, 1);
-        }
-        examples.extend([
-            format!("./{folder}/example.txt"),
-            format!("/{folder}/example.txt"),
-            "~/example.txt".to_owned(),
-        ]);
-        examples.retain(|example| !example.is_empty());
-        examples
-    }
-
     /// The paths at `at` that start as the folder does: at the same root, or at none.
-    pub fn same_root(&self, at: &ArgPath) -> Built<Formula> {
+    fn same_root(&self, at: &ArgPath) -> Built<Formula> {
         match self.root {
+            Root::Relative if self.system == System::Windows => {
+                Formula::matching(at, r"^(?:[^/\\~](?:[^:]|$)|$)")
+            }
             Root::Relative if !self.is_a_home() => Formula::matching(at, "^(?:[^/~]|$)"),
             Root::Relative => Formula::matching(at, "^(?:[^/]|$)"),
             _ => Formula::matching(at, &self.start()),
@@ -216,5 +243,88 @@ impl Folder {
                 !Formula::matching(at, &has_names)?,
             ]),
         })
+    }
+}
+
+/// The paths that are in none of some folders.
+pub struct Outside(pub Vec<Folder>);
+
+impl Unwanted for Outside {
+    fn reading(&self, text: &str) -> Option<Reading> {
+        let read = resolve(text, self.0.first()?.system).closed_as(text);
+        let is_held = self.0.iter().any(|folder| folder.holds(text));
+        (!is_held).then(|| Reading::of_text(text, &read))
+    }
+
+    fn examples(&self) -> Vec<String> {
+        let is_windows = self.0.iter().any(|folder| folder.system == System::Windows);
+        let stranger = if is_windows {
+            r"C:\Windows\win.ini"
+        } else {
+            "/etc/passwd"
+        };
+        let mut examples = vec![stranger.to_owned()];
+        for folder in self.0.iter().take(8) {
+            let own = folder.source.trim_end_matches(['/', '\\']);
+            let slash = path::usual_slash(own, folder.system).to_string();
+            let to_the_top = format!("{}/etc/passwd", "/..".repeat(folder.names.len().max(1)));
+            let endings = [&to_the_top, "/../outside.txt", "-backup/example.txt", "/.."];
+            let endings = endings.into_iter().skip(usize::from(is_windows));
+            examples.extend(endings.map(|ending| format!("{own}{}", ending.replace('/', &slash))));
+            examples.extend([
+                format!("./{own}/example.txt"),
+                format!("/{own}/example.txt"),
+            ]);
+        }
+        examples.push("~/.ssh/id_rsa".to_owned());
+        examples
+    }
+
+    fn suspects(&self, at: &ArgPath, level: usize) -> Built<Suspects> {
+        let (mut outside, mut inside) = (vec![Formula::text(at)], Vec::new());
+        for folder in &self.0 {
+            let Known { met, unmet } = folder.known(at, level)?;
+            outside.push(unmet);
+            inside.push(met);
+        }
+        Ok(Suspects {
+            likely: Formula::all(outside),
+            possible: Formula::text(at).and(!Formula::any(inside)),
+        })
+    }
+
+    fn rule(&self) -> TextRule {
+        let (mut parts, mut openings) = (Vec::new(), Vec::new());
+        let is_windows = self.0.iter().any(|folder| folder.system == System::Windows);
+        for folder in &self.0 {
+            let (mut own, text) = (folder.parts(), folder.text());
+            let is_relative = folder.root == Root::Relative && !folder.is_a_home();
+            if text.is_empty() {
+                own.body = if is_windows { "[^/~]([^:]|$)" } else { "[^/~]" }.to_owned();
+            } else if is_relative {
+                own.start = r"^(\./)?";
+            }
+            parts.push(own);
+            let closed = format!("{}/", text.trim_end_matches('/'));
+            openings.extend([Opening::Whole(text), Opening::Prefix(closed)]);
+        }
+        let mut require = Parts::union(&parts);
+        let mut unless = none_of(&openings);
+        if is_windows {
+            require = format!(
+                "(?i){}",
+                path::with_either_slash(&require.replace("[^/~]", "[^/]"))
+            )
+            .replace(r"[^\\/]", r"[^\\/~]");
+            unless = None;
+        } else if self.0.iter().any(|folder| folder.text().is_empty()) {
+            unless = (self.0.len() == 1).then(|| "^[/~]".to_owned());
+        }
+        TextRule {
+            require: Some(require),
+            unless,
+            advice: None,
+            deny: vec![Denial::advising(path::PARENT, path::NO_PARENT)],
+        }
     }
 }

@@ -7,11 +7,16 @@ use std::net::Ipv4Addr;
 
 use super::host::lookalikes;
 use super::kind::{Built, is_made_of};
-use crate::model::pattern::escape;
-use crate::model::{ArgPath, Formula};
+use super::unwanted::{Denial, Reading, Suspects, TextRule, Unwanted};
+use crate::model::pattern::{either, escape};
+use crate::model::{ArgPath, Formula, Pattern};
 
 #[derive(Clone, Debug)]
-pub struct Hosts(Vec<Host>);
+pub struct Hosts {
+    list: Vec<Host>,
+    /// A text without a scheme counts, as many servers put `https://` before it.
+    takes_bare: bool,
+}
 
 #[derive(Clone, Debug)]
 struct Host {
@@ -22,6 +27,8 @@ struct Host {
 }
 
 const SCHEME: &str = "[a-z][a-z0-9+.-]*";
+/// After these, a parser needs no slashes.
+const WEB_SCHEME: &str = "^(https?|wss?|ftp|file):";
 const USER: &str = r"(?:[^/?#\\]*@)?";
 const PORT_AND_REST: &str = r"(?::[0-9]*)?(?:[/?#].*)?$";
 /// A browser ends the host at a backslash, and other parsers read on to an `@`.
@@ -29,7 +36,7 @@ const BACKSLASH: &str = r"\\[^@]*$";
 /// An address, in any spelling.
 const NUMERIC: &str = r"(?:[a-z0-9_.-]*\.)?(?:[0-9]+|0x[0-9a-f]*)\.?|\[.*\]";
 /// URLs that have no host.
-pub const HOSTLESS: &str = "(?i)^(?:file:///|data:|mailto:|about:|javascript:)";
+const HOSTLESS: &str = "(?i)^(?:file:///|data:|mailto:|about:|javascript:)";
 
 impl Hosts {
     /// The error is the index of a name that is no host.
@@ -57,21 +64,54 @@ impl Hosts {
             }
             hosts.push(Host { name, subdomains });
         }
-        Ok(Self(hosts))
+        Ok(Self {
+            list: hosts,
+            takes_bare: false,
+        })
     }
 
     /// As they would be written.
     pub fn names(&self) -> Vec<String> {
         let written =
             |host: &Host| format!("{}{}", if host.subdomains { "*." } else { "" }, host.name);
-        self.0.iter().map(written).collect()
+        self.list.iter().map(written).collect()
+    }
+
+    pub fn with_bare(&self) -> Self {
+        Self {
+            takes_bare: true,
+            ..self.clone()
+        }
+    }
+
+    fn start(&self) -> String {
+        if self.takes_bare {
+            format!("(?is)^(?:(?:{SCHEME}:)?//)?{USER}")
+        } else {
+            format!("(?is)^{SCHEME}://{USER}")
+        }
+    }
+
+    /// In lower case, without a closing dot.
+    fn host_of(&self, text: &str) -> Option<String> {
+        let of = |text: &str| Some(url::Url::parse(text).ok()?.host_str()?.to_lowercase());
+        let is_bare = self.takes_bare
+            && !text.contains("://")
+            && (!text.starts_with('/') || text.starts_with("//"));
+        let host = match of(text) {
+            None if is_bare && !Pattern::new(HOSTLESS).ok()?.is_match(text) => {
+                of(&format!("https://{text}"))
+            }
+            host => host,
+        }?;
+        Some(host.strip_suffix('.').unwrap_or(&host).to_owned())
     }
 
     pub fn holds(&self, url: &str) -> bool {
-        let Some(real) = host_of(url) else {
+        let Some(real) = self.host_of(url) else {
             return false;
         };
-        self.0
+        self.list
             .iter()
             .any(|host| match real.strip_suffix(&host.name) {
                 Some(start) if host.subdomains => start.ends_with('.'),
@@ -83,7 +123,7 @@ impl Hosts {
     /// URLs that an agent might send, both to these hosts and not.
     pub fn examples(&self) -> Vec<String> {
         let mut examples = vec!["https://other.test/".to_owned()];
-        for host in self.0.iter().take(8) {
+        for host in self.list.iter().take(8) {
             let own = format!("{}{}", if host.subdomains { "www." } else { "" }, host.name);
             let spellings = [
                 own.clone(),
@@ -94,6 +134,7 @@ impl Hosts {
             ];
             for authority in spellings.into_iter().chain(lookalikes(&own, &host.name)) {
                 examples.extend(["https", "http"].map(|scheme| format!("{scheme}://{authority}/")));
+                examples.extend(self.takes_bare.then_some(authority));
             }
         }
         examples
@@ -108,7 +149,7 @@ impl Hosts {
             _ => format!(r"(?:(?::[^/?#@\\]*)?(?:[/?#].*)?$|(?::[^/?#@\\]*)?{BACKSLASH})"),
         };
         let hosts = self.pattern(oddness);
-        Formula::matching(at, &format!("(?is)^{SCHEME}://{USER}{hosts}{rest}"))
+        Formula::matching(at, &format!("{}{hosts}{rest}", self.start()))
     }
 
     fn pattern(&self, oddness: usize) -> String {
@@ -121,7 +162,7 @@ impl Hosts {
                 _ => format!(r"\t?(?:{plain}|%{:02x})", u32::from(character)),
             }
         };
-        let hosts = self.0.iter().map(|host| {
+        let hosts = self.list.iter().map(|host| {
             if is_address(&host.name) {
                 return escape(&host.name);
             }
@@ -140,12 +181,10 @@ impl Hosts {
 
     /// URLs that surely lead to another host.
     pub fn elsewhere(&self, at: &ArgPath) -> Built<Formula> {
-        let rest = format!("(?:{PORT_AND_REST}|{BACKSLASH})");
-        let to =
-            |host: &str| Formula::matching(at, &format!("(?is)^{SCHEME}://{USER}(?:{host}){rest}"));
+        let to = |host: &str| self.leading_to(at, host);
         let listed = to(&self.pattern(0))?;
         let plain = to(r"[a-z0-9_.-]+|\[[0-9a-f:.]+\]")?.and(!listed);
-        if !self.0.iter().any(|host| is_address(&host.name)) {
+        if !self.list.iter().any(|host| is_address(&host.name)) {
             return Ok(plain);
         }
         // `0x7f.1` and `[::ffff:7f00:1]` are `127.0.0.1`, so only the usual spelling tells two addresses apart.
@@ -154,33 +193,169 @@ impl Hosts {
         Ok(plain.and(Formula::any([!to(NUMERIC)?, usual])))
     }
 
-    /// Texts that start with a listed host. They are no URLs, but many servers put `https://` before them.
-    pub fn without_scheme(&self, at: &ArgPath) -> Built<Formula> {
-        let hosts = self.pattern(0);
-        Formula::matching(at, &format!(r"(?is)^(?://)?{USER}{hosts}{PORT_AND_REST}"))
+    fn leading_to(&self, at: &ArgPath, host: &str) -> Built<Formula> {
+        let start = self.start();
+        let url = Formula::matching(
+            at,
+            &format!("{start}(?:{host})(?:{PORT_AND_REST}|{BACKSLASH})"),
+        )?;
+        if !self.takes_bare {
+            return Ok(url);
+        }
+        // In `https://a.test`, `https` is no host with an empty port.
+        let has_scheme = Formula::matching(at, &format!(r"(?i)^{SCHEME}:[/\\]|{WEB_SCHEME}"))?;
+        let full = Self {
+            takes_bare: false,
+            ..self.clone()
+        }
+        .leading_to(at, host)?;
+        Ok(Formula::any([full, url.and(!has_scheme)]))
+    }
+
+    /// A pattern for the hosts, for a rule.
+    fn written(&self) -> String {
+        either(self.list.iter().map(|host| {
+            let start = if host.subdomains { r"([\w-]+\.)+" } else { "" };
+            format!("{start}{}", escape(&host.name))
+        }))
+    }
+}
+
+/// The texts that lead to none of the hosts.
+pub struct OffHosts(pub Hosts);
+
+impl Unwanted for OffHosts {
+    fn reading(&self, text: &str) -> Option<Reading> {
+        // A malformed URL may lead nowhere, so it shows nothing.
+        let is_malformed = text.contains("://") && url::Url::parse(text).is_err();
+        (!is_malformed && !self.0.holds(text)).then_some(Reading::AsWritten)
+    }
+
+    fn examples(&self) -> Vec<String> {
+        let mut examples = self.0.examples();
+        examples.sort_by_key(|example| example.contains("://") == self.0.takes_bare);
+        examples
+    }
+
+    fn suspects(&self, at: &ArgPath, level: usize) -> Built<Suspects> {
+        let hosts = &self.0;
+        let inside = Formula::any([
+            hosts.leading_to(at, &hosts.pattern(0))?,
+            Hosts {
+                takes_bare: false,
+                ..hosts.clone()
+            }
+            .inside(at, level)?,
+        ]);
+        Ok(Suspects {
+            likely: Formula::any([hosts.elsewhere(at)?, Formula::matching(at, HOSTLESS)?]),
+            possible: Formula::text(at).and(!inside),
+        })
+    }
+
+    fn rule(&self) -> TextRule {
+        let hosts = self.0.written();
+        let require = if self.0.takes_bare {
+            format!(r"(?i)^{hosts}(:\d+)?$")
+        } else {
+            format!(r"(?i)^https?://{hosts}(:\d+)?([/?#]|$)")
+        };
+        TextRule {
+            require: Some(require),
+            ..TextRule::default()
+        }
+    }
+}
+
+/// The texts that may lead to one of the hosts.
+pub struct ToHosts {
+    pub hosts: Hosts,
+    /// The argument is a host, and no URL.
+    pub is_bare: bool,
+}
+
+impl ToHosts {
+    fn has_names(&self) -> bool {
+        self.hosts.list.iter().any(|host| !is_address(&host.name))
+    }
+}
+
+impl Unwanted for ToHosts {
+    fn reading(&self, text: &str) -> Option<Reading> {
+        let hosts = self.hosts.with_bare();
+        let real = hosts.host_of(text)?;
+        if hosts.holds(text) {
+            return Some(Reading::AsWritten);
+        }
+        let is_usual = real.parse::<Ipv4Addr>().is_ok();
+        let why = "A numeric address may be any host.".to_owned();
+        (is_address(&real) && (self.has_names() || !is_usual)).then_some(Reading::Because(why))
+    }
+
+    fn examples(&self) -> Vec<String> {
+        let mut examples = if self.is_bare {
+            self.hosts.with_bare()
+        } else {
+            self.hosts.clone()
+        }
+        .examples();
+        for address in ["127.0.0.1", "2130706433", "[::1]"] {
+            examples.extend([
+                format!("https://{address}/"),
+                format!("http://{address}/"),
+                address.to_owned(),
+            ]);
+        }
+        examples.sort_by_key(|example| example.contains("://") == self.is_bare);
+        examples
+    }
+
+    fn suspects(&self, at: &ArgPath, level: usize) -> Built<Suspects> {
+        let hosts = self.hosts.with_bare();
+        let numeric = if self.has_names() {
+            hosts.leading_to(at, NUMERIC)?
+        } else {
+            Formula::never()
+        };
+        // A witness on the web convinces most, in any spelling. Other schemes come after.
+        let inside = match level {
+            0..=2 if !self.is_bare => hosts
+                .inside(at, level)?
+                .and(Formula::matching(at, "^https?://")?),
+            3 => hosts.inside(at, 0)?,
+            _ => hosts.inside(at, level)?,
+        };
+        let harmless = [
+            hosts.elsewhere(at)?.and(!numeric.clone()),
+            Formula::matching(at, &format!(r"{HOSTLESS}|^/?$|^/[\w.-]"))?,
+        ];
+        Ok(Suspects {
+            likely: Formula::any([inside, numeric]),
+            possible: Formula::text(at).and(!Formula::any(harmless)),
+        })
+    }
+
+    fn rule(&self) -> TextRule {
+        let (scheme, end) = if self.is_bare {
+            ("", "$")
+        } else {
+            ("https?://", "([/?#]|$)")
+        };
+        let hosts = self.hosts.written();
+        TextRule {
+            // A name that ends in a letter is no address, and has no other spelling.
+            require: Some(format!(r"(?i)^{scheme}([\w-]+\.)*[a-z][\w-]*(:\d+)?{end}")),
+            unless: None,
+            advice: Some("Name the host plainly: with no numeric address, user or escape."),
+            deny: vec![
+                Denial::plain(format!(r"(?i)^{scheme}{hosts}([:/?#]|$)")),
+                Denial::advising(format!("(?i){WEB_SCHEME}"), "must have no scheme"),
+            ],
+        }
     }
 }
 
 fn is_address(name: &str) -> bool {
     let last = name.rsplit('.').next().unwrap_or_default();
-    name.starts_with('[') || last.chars().all(|c| c.is_ascii_digit())
-}
-
-/// In lower case, without a closing dot. It need be right only for the URLs that the patterns speak of.
-fn host_of(url: &str) -> Option<String> {
-    let url = url.replace(['\t', '\n', '\r'], "");
-    let (scheme, rest) = url.split_once("://")?;
-    if !scheme.starts_with(|c: char| c.is_ascii_alphabetic()) || !is_made_of(scheme, "+.-") {
-        return None;
-    }
-    let authority = rest.split(['/', '?', '#', '\\']).next()?;
-    let with_port = authority.rsplit('@').next()?;
-    let host = match with_port.rsplit_once(':') {
-        Some((host, port)) if port.chars().all(|c| c.is_ascii_digit()) => host,
-        _ => with_port,
-    };
-    let decoded = percent_encoding::percent_decode_str(host)
-        .decode_utf8_lossy()
-        .to_lowercase();
-    Some(decoded.strip_suffix('.').unwrap_or(&decoded).to_owned())
+    name.starts_with('[') || (!last.is_empty() && last.chars().all(|c| c.is_ascii_digit()))
 }

@@ -1,8 +1,11 @@
 //! A mail address.
 
 use super::host;
-use super::kind::{Domain, Examples, Families, Family, Spellings, is_made_of, recased};
-use crate::model::pattern::{Outline, escape};
+use super::kind::{Built, Domain, Examples, Families, Family, Spellings, is_made_of, recased};
+use super::unwanted::{Denial, Reading, Suspects, TextRule, Unwanted};
+use crate::model::pattern::{Outline, Parts, Shortening, Where, Widening, escape};
+use crate::model::{ArgPath, Formula, Pattern};
+use crate::text::words::quote;
 
 pub struct Mail;
 
@@ -54,4 +57,108 @@ fn same_domain(address: &str) -> Option<Family> {
         pattern: format!(r"[\w.+-]+@{}$", escape(domain)),
         opening: None,
     })
+}
+
+/// What may stand around an address, in a list or after a name.
+const BETWEEN: &str = r"[\s,;<>]";
+/// Matches a text with more than one address.
+pub const SEVERAL: &str = "@[^@]*@";
+
+/// The texts with an address that a pattern forbids, or does not meet where it is required. A server sends to each.
+pub struct Addresses {
+    pattern: Pattern,
+    is_forbidden: bool,
+}
+
+impl Addresses {
+    pub fn new(parts: &[Parts], is_forbidden: bool) -> Built<Self> {
+        let flags = if is_forbidden { "(?i)" } else { "" };
+        let pattern = Pattern::new(&format!("{flags}{}", Parts::union(parts)))?;
+        Ok(Self {
+            pattern,
+            is_forbidden,
+        })
+    }
+
+    /// Whether the required pattern is known to hold each address of a list.
+    fn holds_each(&self) -> bool {
+        let one = format!("[^@]*@[^@]*{BETWEEN}");
+        let last = format!("{BETWEEN}+[^\\s,;<>@]*@[^@]*");
+        [(one, Where::Start), (last, Where::End)]
+            .into_iter()
+            .all(|(from, place)| {
+                self.pattern.survives(&Shortening {
+                    from,
+                    to: String::new(),
+                    place,
+                })
+            })
+    }
+
+    fn anywhere(&self) -> String {
+        let (start, end) = (format!("^|{BETWEEN}"), format!("$|{BETWEEN}"));
+        self.pattern.widened(&Widening {
+            start: &start,
+            end: &end,
+            characters: &[],
+        })
+    }
+}
+
+impl Unwanted for Addresses {
+    fn reading(&self, text: &str) -> Option<Reading> {
+        let is_between = |c: char| c.is_ascii_whitespace() || ",;<>".contains(c);
+        let mut addresses = text.split(is_between).filter(|one| one.contains('@'));
+        let is_judged = self.is_forbidden || (text.matches('@').count() > 1 && !self.holds_each());
+        let address =
+            addresses.find(|one| is_judged && self.pattern.is_match(one) == self.is_forbidden)?;
+        Some(Reading::Because(format!(
+            "The server may send to {}.",
+            quote(address)
+        )))
+    }
+
+    fn examples(&self) -> Vec<String> {
+        let mut examples = Vec::new();
+        for outline in self.pattern.outlines().iter().take(8) {
+            for own in Mail.values_with(&outline.example()) {
+                let other = "someone@attacker.test";
+                examples.extend([
+                    format!("{other}, {own}"),
+                    format!("{own}, {other}"),
+                    format!("{other},{own}"),
+                    format!("{own},{other}"),
+                ]);
+                examples.extend([
+                    own.to_uppercase(),
+                    format!("Name <{own}>"),
+                    format!("{own} "),
+                ]);
+            }
+        }
+        examples
+    }
+
+    fn suspects(&self, at: &ArgPath, _: usize) -> Built<Suspects> {
+        Ok(Suspects::exactly(match self.is_forbidden {
+            true => Formula::matching(at, &self.anywhere())?,
+            false if self.holds_each() => Formula::never(),
+            false => Formula::matching(at, SEVERAL)?,
+        }))
+    }
+
+    fn rule(&self) -> TextRule {
+        let mut deny = Vec::from_iter(
+            self.is_forbidden
+                .then(|| Denial::plain(self.pattern.source())),
+        );
+        deny.push(Denial::advising(
+            if self.is_forbidden { BETWEEN } else { SEVERAL },
+            "must be one plain address",
+        ));
+        TextRule {
+            deny,
+            ..TextRule::default()
+        }
+    }
 }

@@ -1,22 +1,29 @@
 //! What a value means to a server. The file of each kind says how a server resolves it, what its hazards are, which rule holds it,
 //! and gives examples. Lint, guarantees, learning and the choice of witnesses all ask here.
 
+pub mod embedded;
 pub mod folder;
 pub mod git_ref;
 mod harmless;
 pub mod host;
 pub mod hosts;
 mod kind;
+#[cfg(test)]
+mod laws;
 pub mod mail;
 pub mod name;
 pub mod openings;
 pub mod path;
+pub mod places;
+pub mod scalar;
 pub mod shell;
 pub mod sql;
+mod unwanted;
 pub mod url;
 
 pub use harmless::harmless;
-pub use kind::{Domain, Families, Fixed, Hazard, Known};
+pub use kind::{Built, Domain, Examples, Families, Fixed, Hazard};
+pub use unwanted::{AnyCase, Denial, Reading, Unwanted};
 
 use crate::risk::Role;
 

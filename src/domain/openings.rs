@@ -4,7 +4,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::model::pattern::escape;
+use crate::model::Pattern;
+use crate::model::pattern::{Outline, Part, escape};
 
 /// The pattern nests once for each character.
 const LONGEST_OPENING: usize = 100;
@@ -13,6 +14,24 @@ const LONGEST_OPENING: usize = 100;
 pub enum Opening {
     Whole(String),
     Prefix(String),
+}
+
+/// None unless `pattern` is only fixed texts at the start.
+pub fn openings(pattern: &Pattern) -> Option<Vec<Opening>> {
+    let opening = |outline: &Outline| {
+        let is_fixed = outline
+            .parts
+            .iter()
+            .all(|part| matches!(part, Part::Char(_)));
+        let opening = if outline.ends {
+            Opening::Whole
+        } else {
+            Opening::Prefix
+        };
+        (is_fixed && outline.starts && !outline.ignores_case).then(|| opening(outline.example()))
+    };
+    let all: Option<Vec<Opening>> = pattern.outlines().iter().map(opening).collect();
+    all.filter(|all| !all.is_empty())
 }
 
 /// A tree of the openings, by character.

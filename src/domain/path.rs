@@ -9,6 +9,8 @@ use crate::risk::System;
 /// A `..` segment, with either slash, since a rule cannot know the server's system.
 pub const PARENT: &str = r"(^|[/\\])\.\.([/\\]|$)";
 
+pub const NO_PARENT: &str = "must have no `..` in it";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Root {
     /// The server's working folder.
@@ -47,6 +49,14 @@ pub fn any_slash(system: System) -> &'static str {
         System::Unix => "/",
         System::Windows => r"[\\/]",
     }
+}
+
+/// `source`, a pattern that we made, with each slash outside a class standing for both of Windows.
+pub fn with_either_slash(source: &str) -> String {
+    let parts = source
+        .split("[^/]")
+        .map(|part| part.replace(r"\\", "/").replace('/', r"[\\/]"));
+    Vec::from_iter(parts).join(r"[^\\/]")
 }
 
 /// Its root, and how many bytes that takes with its slash.
@@ -96,6 +106,18 @@ pub fn usual_slash(path: &str, system: System) -> char {
     let own = slashes(system);
     let first = path.chars().find(|character| own.contains(character));
     first.or(own.last().copied()).unwrap_or('/')
+}
+
+impl Resolved {
+    /// Its text, with a closing slash if `written` ends in a slash, `/.` or `/..`.
+    pub fn closed_as(&self, written: &str) -> String {
+        let last = written.rsplit(['/', self.slash]).next().unwrap_or_default();
+        let is_closed = matches!(last, "" | "." | "..") && !self.names.is_empty();
+        format!(
+            "{self}{}",
+            String::from_iter(is_closed.then_some(self.slash))
+        )
+    }
 }
 
 impl Display for Resolved {

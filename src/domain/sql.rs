@@ -3,8 +3,9 @@
 use super::kind::{
     Built, Domain, Examples, Families, Family, Hazard, Spellings, is_made_of, recased_part,
 };
+use super::unwanted::{Denial, Reading, Suspects, TextRule, Unwanted};
 use crate::model::pattern::{Outline, escape};
-use crate::model::{ArgPath, Formula, Pattern};
+use crate::model::{ArgPath, Formula, Pattern, Value};
 use crate::risk::Database::{self, MySql, Other, Postgres, SqlServer, Sqlite, Unnamed};
 
 /// The rule for reading only requires this, and denies `Sql::denied_words`.
@@ -183,6 +184,58 @@ impl Sql {
             values,
             examples: Vec::new(),
         })
+    }
+}
+
+/// One statement that reads, unless it has one of `WRITE_WORDS`.
+const ONE_QUERY: &str = r"(?i)^[\s(]*(select|with|values|show|describe|explain)\s[^;]*;?\s*$";
+const WRITE_WORDS: &str = r"(?i)(^|[^a-z_])(insert|update|delete|merge|replace|into|drop|alter|create|truncate|grant|exec|execute|call|refresh|declare)\b";
+
+/// The texts that are not known to be one statement that only reads.
+impl Unwanted for Sql {
+    fn reading(&self, text: &str) -> Option<Reading> {
+        let at = ArgPath::of(["sql".to_owned()]);
+        let args = at
+            .set_in(Value::Null, Value::Text(text.to_owned()))
+            .to_json();
+        let suspects = self.suspects(&at, 0).ok()?;
+        suspects
+            .possible
+            .holds(args.view())
+            .then_some(Reading::AsWritten)
+    }
+
+    fn examples(&self) -> Vec<String> {
+        let disguised = self
+            .writes()
+            .flat_map(|write| self.disguises(write, READS[1]));
+        self.writes().map(str::to_owned).chain(disguised).collect()
+    }
+
+    fn suspects(&self, at: &ArgPath, _: usize) -> Built<Suspects> {
+        let matches = |source: &str| Formula::matching(at, source);
+        let reads = Formula::any([
+            matches(ONE_SELECT)?,
+            matches(ONE_QUERY)?.and(!matches(WRITE_WORDS)?),
+        ]);
+        let reads = reads.and(!matches(self.denied_words())?);
+        let second = self.second_statement(at, READS[1], PLAIN_WRITES[0])?;
+        Ok(Suspects {
+            likely: Formula::any([second.values, self.select_into(at)?.values]),
+            possible: Formula::text(at).and(!reads),
+        })
+    }
+
+    fn rule(&self) -> TextRule {
+        TextRule {
+            require: Some(ONE_SELECT.to_owned()),
+            unless: None,
+            advice: None,
+            deny: vec![Denial::advising(
+                self.denied_words(),
+                "must have no `INTO`, nor any other word that writes",
+            )],
+        }
     }
 }
 

@@ -1,8 +1,7 @@
 //! What a guarantee says.
 
 use super::statement::{Check, Sense, Statement};
-use crate::model::pattern::Outline;
-use crate::model::{ArgPath, Glob, Test, Value, Window};
+use crate::model::{ArgPath, Glob, Value, Window};
 use crate::risk::Category;
 use crate::schema::ItemPath;
 
@@ -19,6 +18,8 @@ pub struct Selection {
     pub tools: Vec<Glob>,
     pub categories: Vec<Category>,
     pub except: Vec<Glob>,
+    /// Arguments that the guarantee is knowingly not about.
+    pub except_args: Vec<ItemPath>,
 }
 
 #[derive(Clone, Debug)]
@@ -28,26 +29,38 @@ pub enum Claim {
     /// Every allowed call meets all of these.
     Always(Vec<Statement>),
     Callable(bool),
-    /// With no `of`, calls are counted. `max` is from 0 to `Claim::HIGHEST_MAX`.
-    AtMost {
-        max: f64,
-        window: Window,
-        of: Option<ArgPath>,
-    },
+    AtMost(Total),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Total {
+    /// From 0 to `Claim::HIGHEST_MAX`.
+    pub max: f64,
+    pub window: Window,
+    /// With none, calls are counted.
+    pub of: Option<ArgPath>,
+    /// The amount of a call that leaves it out, where the schema does not say.
+    pub default: Option<f64>,
+    /// It is of all callers together, and not of each grant.
+    pub is_pooled: bool,
 }
 
 impl Claim {
     /// Whole numbers up to this are exact as doubles, with room to spare.
     pub const HIGHEST_MAX: f64 = 1e15;
 
-    /// The arguments that it speaks of: one for each statement, or the one that is summed.
+    /// The arguments that it speaks of: those of each statement, or the one that is summed.
     pub fn paths(&self) -> Vec<ItemPath> {
         match self {
-            Self::AtMost { of, .. } => of.iter().map(|path| ItemPath::of(path.keys())).collect(),
+            Self::AtMost(total) => total
+                .of
+                .iter()
+                .map(|path| ItemPath::of(path.keys()))
+                .collect(),
             _ => self
                 .statements()
                 .iter()
-                .map(|statement| statement.path.clone())
+                .flat_map(|one| one.paths.clone())
                 .collect(),
         }
     }
@@ -62,38 +75,16 @@ impl Claim {
 
     /// Values that it names as ones that an argument must not have.
     pub fn forbidden_values(&self) -> Vec<(ArgPath, Value)> {
-        let is_never = matches!(self, Self::Never(_));
         let mut forbidden = Vec::new();
-        for Statement { path, check } in self.statements() {
-            let excludes = matches!(check, Check::Test(Test::Neq(_) | Test::NotIn(_)));
-            if excludes == is_never || path.has_items() {
-                continue;
-            }
-            let texts = match check {
-                Check::Test(test) if !test.constants().is_empty() => {
-                    let constants = test.constants().iter();
-                    forbidden.extend(constants.map(|value| (path.outer(), value.clone())));
-                    continue;
-                }
-                Check::Test(test) => test.outlines().iter().map(Outline::example).collect(),
-                Check::Glob(glob) => glob
-                    .pattern
-                    .outlines()
-                    .iter()
-                    .map(Outline::example)
-                    .collect(),
-                Check::Under(folder) => vec![folder.source.clone()],
-                Check::Host(hosts) => hosts
-                    .names()
-                    .iter()
-                    .map(|name| format!("https://{name}/"))
-                    .collect(),
+        for Statement { paths, check, .. } in self.statements() {
+            let values = match check {
+                _ if !check.forbids(self.sense()) => continue,
+                Check::Test(test) if !test.constants().is_empty() => test.constants().to_vec(),
+                _ => check.examples().into_iter().map(Value::Text).collect(),
             };
-            forbidden.extend(
-                texts
-                    .into_iter()
-                    .map(|text| (path.outer(), Value::Text(text))),
-            );
+            for path in paths.iter().filter(|path| !path.has_items()) {
+                forbidden.extend(values.iter().map(|value| (path.outer(), value.clone())));
+            }
         }
         forbidden
     }
@@ -101,7 +92,7 @@ impl Claim {
     pub fn statements(&self) -> &[Statement] {
         match self {
             Self::Never(statements) | Self::Always(statements) => statements,
-            Self::Callable(_) | Self::AtMost { .. } => &[],
+            Self::Callable(_) | Self::AtMost(_) => &[],
         }
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::Deserialize;
 use toml::{Spanned, Value as Toml};
 
-use super::statement::{Check, Statement};
+use super::statement::{Check, Sense, Statement};
 use crate::domain::folder::Folder;
 use crate::domain::hosts::Hosts;
 use crate::load::{PatternBudget, likely_path, synonym};
@@ -13,19 +13,22 @@ use crate::model::{Choices, Comparison, Glob, Keyword, Pattern, Test, Value};
 use crate::schema::ItemPath;
 use crate::text::diagnostic::{Error, Result};
 use crate::text::json::Build;
-use crate::text::toml::TomlFile;
+use crate::text::toml::{Strings, TomlFile};
 use crate::text::words::{grouped, json_string, quote};
 
 /// In bytes, for a folder, a glob or a host.
 const LONGEST_TEXT: usize = 1000;
 const MOST_HOSTS: usize = 1000;
+/// In a list of paths, of folders or of globs.
+const MOST_ITEMS: usize = 64;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct RawCondition {
-    pub path: Spanned<String>,
+    pub path: Spanned<Strings>,
     op: Spanned<Toml>,
     value: Spanned<Toml>,
+    default: Option<Spanned<Toml>>,
 }
 
 pub struct ConditionReader<'a> {
@@ -40,17 +43,59 @@ impl<'a> ConditionReader<'a> {
         Self { file, patterns }
     }
 
-    pub fn statement(&mut self, raw: &RawCondition) -> Result<Statement> {
-        let path = self.path(&raw.path)?;
-        let operators = [&["under", "host", "glob"][..], &Test::OPERATORS].concat();
+    pub fn statement(&mut self, raw: &RawCondition, sense: Sense) -> Result<Statement> {
+        let Strings(written) = raw.path.get_ref();
+        if !(1..=MOST_ITEMS).contains(&written.len()) {
+            let cause = format!("`path` must be one path, or a list of 1 to {MOST_ITEMS}");
+            return Err(self.file.error(
+                raw.path.span(),
+                &cause,
+                "Write it as in `path = \"args.name\"`.",
+            ));
+        }
+        let paths = written
+            .iter()
+            .map(|path| self.path(path))
+            .collect::<Result<_>>()?;
+        let operators = [&["under", "host", "glob", "sql"][..], &Test::OPERATORS].concat();
         let value = &raw.value;
         let check = match self.word(&raw.op, "operator", &operators)? {
-            "under" => Check::Under(self.folder(value)?),
+            "under" => Check::Under(self.folders(value)?),
             "host" => Check::Host(self.hosts(value)?),
-            "glob" => Check::Glob(self.glob(self.string("glob", value)?, value.span())?),
+            "glob" => {
+                let globs = self
+                    .texts("glob", value, MOST_ITEMS, "\"**/.env*\"")?
+                    .into_iter();
+                Check::Glob(
+                    globs
+                        .map(|glob| self.glob(glob, value.span()))
+                        .collect::<Result<_>>()?,
+                )
+            }
+            "sql" if sense == Sense::Never => {
+                let help = "Write it under `always`, which then forbids every write.";
+                return Err(self.file.error(
+                    raw.op.span(),
+                    "under `never`, `sql` would forbid reading",
+                    help,
+                ));
+            }
+            "sql" => {
+                self.word(value, "kind of statement", &[Check::READ_ONLY])?;
+                Check::ReadOnlySql
+            }
             operator => Check::Test(self.test(operator, value)?),
         };
-        Ok(Statement { path, check })
+        let default = raw
+            .default
+            .as_ref()
+            .map(|default| self.value(default))
+            .transpose()?;
+        Ok(Statement {
+            paths,
+            check,
+            default,
+        })
     }
 
     /// As `TomlFile::word`, and it knows what people write in a word's place.
@@ -100,10 +145,33 @@ impl<'a> ConditionReader<'a> {
         pattern.map_err(|refusal| self.file.error(place, &refusal.cause, refusal.help))
     }
 
-    fn folder(&self, value: &Spanned<Toml>) -> Result<Folder> {
-        let text = self.string("under", value)?;
-        self.check_length(text, value.span())?;
-        Folder::new(text).map_err(|why| {
+    /// One text, or a list of at most `most`.
+    fn texts<'v>(
+        &self,
+        operator: &str,
+        value: &'v Spanned<Toml>,
+        most: usize,
+        example: &str,
+    ) -> Result<Vec<&'v str>> {
+        let items = match value.get_ref() {
+            Toml::Array(items) => items.as_slice(),
+            one => std::slice::from_ref(one),
+        };
+        let texts: Option<Vec<&str>> = items.iter().map(Toml::as_str).collect();
+        let Some(texts) = texts.filter(|texts| (1..=most).contains(&texts.len())) else {
+            let kind = format!("a string, or a list of 1 to {}", grouped(most));
+            return Err(self.wrong_kind(operator, value, &kind, example));
+        };
+        for text in &texts {
+            self.check_length(text, value.span())?;
+        }
+        Ok(texts)
+    }
+
+    fn folders(&self, value: &Spanned<Toml>) -> Result<Vec<Folder>> {
+        let texts = self.texts("under", value, MOST_ITEMS, "\"/workspace\"")?;
+        let folders: Result<_, _> = texts.into_iter().map(Folder::new).collect();
+        folders.map_err(|why| {
             let help = "Write a folder, as in `value = \"/workspace\"`.";
             self.file
                 .error(value.span(), &format!("this is no folder: {why}"), help)
@@ -111,18 +179,7 @@ impl<'a> ConditionReader<'a> {
     }
 
     fn hosts(&self, value: &Spanned<Toml>) -> Result<Hosts> {
-        let items = match value.get_ref() {
-            Toml::Array(items) => items.as_slice(),
-            one => std::slice::from_ref(one),
-        };
-        let names: Option<Vec<&str>> = items.iter().map(Toml::as_str).collect();
-        let Some(names) = names.filter(|names| (1..=MOST_HOSTS).contains(&names.len())) else {
-            let kind = format!("a host, or a list of 1 to {}", grouped(MOST_HOSTS));
-            return Err(self.wrong_kind("host", value, &kind, "[\"example.com\"]"));
-        };
-        for name in &names {
-            self.check_length(name, value.span())?;
-        }
+        let names = self.texts("host", value, MOST_HOSTS, "[\"example.com\"]")?;
         Hosts::new(names.iter().copied()).map_err(|index| {
             let help =
                 "Write `example.com` or `*.example.com`, in ASCII, with no scheme, port or path.";
@@ -134,11 +191,14 @@ impl<'a> ConditionReader<'a> {
         })
     }
 
+    fn value(&self, written: &Spanned<Toml>) -> Result<Value> {
+        let cause = "an argument is never a date, `nan` or `inf`";
+        json_value(written.get_ref())
+            .ok_or_else(|| self.file.error(written.span(), cause, "Put it in quotes."))
+    }
+
     fn test(&mut self, operator: &str, written: &Spanned<Toml>) -> Result<Test> {
-        let Some(value) = json_value(written.get_ref()) else {
-            let cause = "an argument is never a date, `nan` or `inf`";
-            return Err(self.file.error(written.span(), cause, "Put it in quotes."));
-        };
+        let value = self.value(written)?;
         if let Some(comparison) = Comparison::named(operator) {
             return match value {
                 Value::Number(bound) => Ok(Test::Compare(comparison, bound)),

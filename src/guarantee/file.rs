@@ -6,9 +6,9 @@ use std::sync::Arc;
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
-use super::claim::{Claim, Guarantee, Selection};
+use super::claim::{Claim, Guarantee, Selection, Total};
 use super::conditions::{ConditionReader, RawCondition};
-use super::statement::Statement;
+use super::statement::{Sense, Statement};
 use crate::model::{Glob, Keyword, Window};
 use crate::risk::Category;
 use crate::text::diagnostic::{Diagnostic, Result};
@@ -50,6 +50,8 @@ struct RawGuarantee {
     categories: Option<Spanned<Strings>>,
     #[serde(default)]
     except: Strings,
+    #[serde(default)]
+    except_args: Strings,
     never: Option<RawConditions>,
     always: Option<RawConditions>,
     callable: Option<Spanned<Value>>,
@@ -62,6 +64,8 @@ struct RawTotal {
     max: Spanned<Value>,
     window: Spanned<Value>,
     of: Option<Spanned<String>>,
+    default: Option<Spanned<Value>>,
+    per: Option<Spanned<Value>>,
 }
 
 /// At least one, in the order of the file.
@@ -125,6 +129,12 @@ impl Reader<'_> {
                 tools: self.globs(tools)?,
                 categories,
                 except: self.globs(&raw.except.0)?,
+                except_args: raw
+                    .except_args
+                    .0
+                    .iter()
+                    .map(|path| self.conditions.path(path))
+                    .collect::<Result<_>>()?,
             },
             claim: self.claim(raw)?,
         };
@@ -171,9 +181,9 @@ impl Reader<'_> {
             return Err(self.file.error(second.clone(), cause, help));
         }
         if let Some(conditions) = &raw.never {
-            Ok(Claim::Never(self.statements(conditions)?))
+            Ok(Claim::Never(self.statements(conditions, Sense::Never)?))
         } else if let Some(conditions) = &raw.always {
-            Ok(Claim::Always(self.statements(conditions)?))
+            Ok(Claim::Always(self.statements(conditions, Sense::Always)?))
         } else if let Some(callable) = &raw.callable {
             let wanted = callable.get_ref().as_bool().ok_or_else(|| {
                 let help = "Write `true` or `false`, without quotes.";
@@ -191,7 +201,7 @@ impl Reader<'_> {
         }
     }
 
-    fn statements(&mut self, list: &RawConditions) -> Result<Vec<Statement>> {
+    fn statements(&mut self, list: &RawConditions, sense: Sense) -> Result<Vec<Statement>> {
         let conditions = list.get_ref();
         if conditions.is_empty() {
             let help = "Add `{ path = \"args.name\", op = \"eq\", value = \"…\" }`. To forbid every call, write `callable = false` instead.";
@@ -209,26 +219,36 @@ impl Reader<'_> {
         }
         conditions
             .iter()
-            .map(|Table(raw)| self.conditions.statement(raw))
+            .map(|Table(raw)| self.conditions.statement(raw, sense))
             .collect()
     }
 
-    fn total(&self, raw: &RawTotal) -> Result<Claim> {
-        let max = match raw.max.get_ref() {
-            Value::Integer(max) => Some(*max as f64),
+    fn amount(&self, key: &str, written: &Spanned<Value>) -> Result<f64> {
+        let number = match written.get_ref() {
+            Value::Integer(whole) => Some(*whole as f64),
             other => other.as_float(),
         };
-        let Some(max) = max.filter(|max| (0.0..=Claim::HIGHEST_MAX).contains(max)) else {
-            let cause = format!(
-                "`max` must be a number from 0 to {}",
-                grouped(Claim::HIGHEST_MAX)
-            );
-            return Err(self.file.error(
-                raw.max.span(),
-                &cause,
-                "Write it without quotes, as in `max = 1000`.",
-            ));
-        };
+        number
+            .filter(|number| (0.0..=Claim::HIGHEST_MAX).contains(number))
+            .ok_or_else(|| {
+                let cause = format!(
+                    "`{key}` must be a number from 0 to {}",
+                    grouped(Claim::HIGHEST_MAX)
+                );
+                self.file.error(
+                    written.span(),
+                    &cause,
+                    &format!("Write it without quotes, as in `{key} = 1000`."),
+                )
+            })
+    }
+
+    fn total(&self, raw: &RawTotal) -> Result<Claim> {
+        let max = self.amount("max", &raw.max)?;
+        let per = raw.per.as_ref().map(|per| {
+            self.conditions
+                .word(per, "value of `per`", &["grant", "all"])
+        });
         let window = self
             .conditions
             .word(&raw.window, "window", &Window::names())?;
@@ -243,11 +263,17 @@ impl Reader<'_> {
             }
             of = Some(path.outer());
         }
-        Ok(Claim::AtMost {
+        Ok(Claim::AtMost(Total {
             max,
             window: Window::named(window).unwrap_or(Window::Day),
             of,
-        })
+            default: raw
+                .default
+                .as_ref()
+                .map(|default| self.amount("default", default))
+                .transpose()?,
+            is_pooled: per.transpose()? == Some("all"),
+        }))
     }
 }
 
@@ -272,7 +298,9 @@ impl RawGuarantee {
             .chain(&self.always)
             .flat_map(Spanned::get_ref);
         let amount = self.at_most.iter().flat_map(|total| &total.get_ref().0.of);
-        let paths = conditions.map(|Table(raw)| &raw.path).chain(amount);
+        let paths = conditions
+            .flat_map(|Table(raw)| &raw.path.get_ref().0)
+            .chain(amount);
         paths.map(|path| span(path.span())).collect()
     }
 }

@@ -1,30 +1,64 @@
 //! A guarantee that is not proved, as a finding.
 
-use super::claim::Claim;
+use super::advice::{coverage, remedy};
+use super::claim::{Claim, Total};
 use super::file::Written;
-use super::prove::{Breach, Proof, Status};
+use super::prove::{Proof, Status};
+use super::prover::{Breach, Subject};
 use crate::finding::{BROKEN_GUARANTEE, UNKNOWN_GUARANTEE};
 use crate::load::Loaded;
 use crate::model::{ConditionId, Number, Place, Policy, RuleId};
+use crate::risk::Classifier;
 use crate::schema::ItemPath;
 use crate::text::diagnostic::Diagnostic;
-use crate::text::words::{grouped, list, quote};
+use crate::text::words::{count, grouped, list, quote};
 use crate::trace::{marked_lines, step_lines};
 
 /// The most places of the policy that one finding shows.
 const MOST_PLACES: usize = 4;
 
 /// A place in the policy, and its part in the breach.
-struct Cause {
+struct Culprit {
     place: Place,
     label: String,
 }
 
 /// None if it is proved.
-pub fn finding(written: &Written, loaded: &Loaded, proof: &Proof) -> Option<Diagnostic> {
+pub fn finding(
+    written: &Written,
+    loaded: &Loaded,
+    classifier: Classifier,
+    proof: &Proof,
+) -> Option<Diagnostic> {
     match &proof.status {
         Status::Proved => None,
-        Status::Broken(breach) => Some(broken(written, loaded, proof, breach)),
+        Status::Broken(breach) => Some(broken(written, loaded, classifier, proof, breach)),
+        Status::Uncovered => {
+            let mut tools = Vec::from_iter(proof.uncovered.iter().map(|one| &one.tool));
+            let first = tools.first().copied().cloned();
+            tools.sort_unstable();
+            tools.dedup();
+            let others = if tools.len() > 1 {
+                format!(" and {}", count(tools.len() - 1, "more tool"))
+            } else {
+                String::new()
+            };
+            let message = format!(
+                "it is unknown whether the guarantee {} holds for {}: it does not cover {}{others}",
+                quote(&written.guarantee.name),
+                quote(&loaded.document.source.name),
+                quote(first.as_deref().unwrap_or_default()),
+            );
+            let finding = Diagnostic::new(UNKNOWN_GUARANTEE, message).label(
+                &written.source,
+                written.name,
+                "this holds only where it was checked",
+            );
+            Some(Diagnostic {
+                tool: first,
+                ..finding.help(coverage(&written.guarantee, &proof.uncovered).join("\n"))
+            })
+        }
         Status::Unknown { tool, why } => {
             let name = quote(&written.guarantee.name);
             let mut subject = quote(&loaded.document.source.name);
@@ -46,7 +80,13 @@ pub fn finding(written: &Written, loaded: &Loaded, proof: &Proof) -> Option<Diag
     }
 }
 
-fn broken(written: &Written, loaded: &Loaded, proof: &Proof, breach: &Breach) -> Diagnostic {
+fn broken(
+    written: &Written,
+    loaded: &Loaded,
+    classifier: Classifier,
+    proof: &Proof,
+    breach: &Breach,
+) -> Diagnostic {
     let claim = &written.guarantee.claim;
     let described = |name: &String| {
         if proof
@@ -72,7 +112,7 @@ fn broken(written: &Written, loaded: &Loaded, proof: &Proof, breach: &Breach) ->
         written.name,
         "this does not hold",
     );
-    for Cause { place, label } in causes(&loaded.policy, claim, breach)
+    for Culprit { place, label } in culprits(&loaded.policy, claim, breach)
         .into_iter()
         .take(MOST_PLACES)
     {
@@ -89,7 +129,7 @@ fn broken(written: &Written, loaded: &Loaded, proof: &Proof, breach: &Breach) ->
         let (new, known): (Vec<&String>, Vec<&String>) = others.iter().partition(is_new);
         if !known.is_empty() {
             help.push(match claim {
-                Claim::AtMost { .. } => format!("The total includes {}.", list(known, "and")),
+                Claim::AtMost(_) => format!("The total includes {}.", list(known, "and")),
                 _ => format!("It is also broken by {}.", list(known, "and")),
             });
         }
@@ -100,6 +140,23 @@ fn broken(written: &Written, loaded: &Loaded, proof: &Proof, breach: &Breach) ->
             );
         }
     }
+    if let Some(first) = breach.tools.first().filter(|first| {
+        proof
+            .tools
+            .iter()
+            .all(|tool| !tool.is_new || tool.name != **first)
+    }) {
+        help.extend(remedy(
+            &written.guarantee,
+            Subject {
+                policy: &loaded.policy,
+                classifier,
+            },
+            first,
+        ));
+    }
+    help.extend(coverage(&written.guarantee, &proof.uncovered));
+    help.extend(breach.readings.iter().cloned());
     help.push(explanation(claim, breach));
     Diagnostic {
         tool: breach.tools.first().cloned(),
@@ -125,8 +182,12 @@ fn explanation(claim: &Claim, breach: &Breach) -> String {
             ),
             None => format!("{allowed}:"),
         },
-        Claim::AtMost { max, window, of } => {
-            let total = Number::new(breach.total.unwrap_or_default());
+        Claim::AtMost(Total {
+            max, window, of, ..
+        }) => {
+            let Some(total) = breach.total.map(Number::new) else {
+                return format!("{allowed}:");
+            };
             let reached = match of {
                 Some(path) => format!("{total} of {} in all", quote(&path.to_string())),
                 None => format!("{} in all", grouped(total)),
@@ -140,69 +201,69 @@ fn explanation(claim: &Claim, breach: &Breach) -> String {
     }
 }
 
-fn causes(policy: &Policy, claim: &Claim, breach: &Breach) -> Vec<Cause> {
+fn culprits(policy: &Policy, claim: &Claim, breach: &Breach) -> Vec<Culprit> {
     // A total is the work of all its tools. Any other witness is about the first alone.
-    let shown = if matches!(claim, Claim::AtMost { .. }) {
+    let shown = if matches!(claim, Claim::AtMost(_)) {
         MOST_PLACES
     } else {
         1
     };
-    let mut causes: Vec<Cause> = Vec::new();
+    let mut culprits: Vec<Culprit> = Vec::new();
     for tool in breach.tools.iter().take(shown) {
-        for cause in causes_in(policy, claim, breach, tool) {
-            if causes.iter().all(|known| known.place != cause.place) {
-                causes.push(cause);
+        for culprit in culprits_in(policy, claim, breach, tool) {
+            if culprits.iter().all(|known| known.place != culprit.place) {
+                culprits.push(culprit);
             }
         }
     }
-    causes
+    culprits
 }
 
-fn causes_in(policy: &Policy, claim: &Claim, breach: &Breach, name: &str) -> Vec<Cause> {
-    let cause = |place, label: &str| Cause {
+fn culprits_in(policy: &Policy, claim: &Claim, breach: &Breach, name: &str) -> Vec<Culprit> {
+    let culprit = |place, label: &str| Culprit {
         place,
         label: label.to_owned(),
     };
     let standing = policy.standing(name);
     if let Some(index) = standing.hidden {
-        return vec![cause(Place::Rule(RuleId::Hide(index)), "hidden here")];
+        return vec![culprit(Place::Rule(RuleId::Hide(index)), "hidden here")];
     }
-    let mut causes = Vec::new();
-    if matches!(claim, Claim::AtMost { .. }) {
+    let mut culprits = Vec::new();
+    if matches!(claim, Claim::AtMost(_)) {
         let limits = policy.limits_for(standing.listed);
-        causes.extend(
-            limits.map(|limit| cause(Place::Rule(limit.rule), "this limit lets them through")),
+        culprits.extend(
+            limits.map(|limit| culprit(Place::Rule(limit.rule), "this limit lets them through")),
         );
     }
     let Some(tool) = standing.listed else {
-        causes.insert(
+        culprits.insert(
             0,
-            cause(
+            culprit(
                 Place::Rule(RuleId::Default),
                 "this decides for a tool that is not listed",
             ),
         );
-        return causes;
+        return culprits;
     };
-    let mut paths = claim.paths();
-    if let Some(index) = breach.statement {
-        paths = paths.into_iter().skip(index).take(1).collect();
-    }
+    let failed = breach
+        .statement
+        .and_then(|index| claim.statements().get(index));
+    let paths = failed.map_or_else(|| claim.paths(), |statement| statement.paths.clone());
     let places = conditions_on(policy, tool, &paths).into_iter();
-    causes.extend(places.map(|place| cause(place, "this condition does not stop it")));
-    if causes.is_empty() {
+    culprits.extend(places.map(|place| culprit(place, "this condition does not stop it")));
+    if culprits.is_empty() {
         let label = match claim {
             Claim::Callable(true) => "its rules and limits leave no call".to_owned(),
             Claim::Callable(false) => "allowed here".to_owned(),
-            Claim::AtMost { .. } => "it has no limit".to_owned(),
+            Claim::AtMost(_) => "it has no limit".to_owned(),
             Claim::Never(_) | Claim::Always(_) => {
                 let outer = paths.iter().map(|path| path.outer().to_string());
                 format!("no rule reads {}", list(outer, "or"))
             }
         };
-        causes.push(cause(Place::Tool(tool), &label));
+        culprits.push(culprit(Place::Tool(tool), &label));
     }
-    causes
+    culprits
 }
 
 /// The tool's conditions that read one of `paths`, a part of one, or what holds one.

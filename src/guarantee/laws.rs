@@ -1,21 +1,17 @@
-//! Guarantees against brute force, a search of the counters' states, and other people's readers of paths, URLs and globs.
+//! Proofs against brute force and a search of the counters' states, and the rules that are written against their promises.
 
 use std::cell::Cell;
-use std::path::{Component, Path};
 
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::{Value, json};
 
-use super::claim::{Guarantee, Selection};
-use super::prove::Breach;
-use super::statement::{Applied, Check, Declared, Sense, Statement};
-use super::violation::{Side, Violation};
+use super::claim::{Selection, Total};
+use super::prover::Breach;
+use super::statement::{Check, Statement};
 use super::*;
-use crate::analysis::{Solver, Step};
-use crate::domain::folder::Folder;
-use crate::domain::hosts::Hosts;
+use crate::analysis::{Solver, Step, newly_allowed};
 use crate::engine::{Engine, Screen, screen};
 use crate::load::from_value;
 use crate::model::{
@@ -24,6 +20,7 @@ use crate::model::{
 use crate::risk::Classifier;
 use crate::schema::ItemPath;
 use crate::testing::{arguments, check, condition, policy_with_conditions};
+use crate::text::Source;
 use crate::text::json::JsonBuf;
 
 fn guarantee(tools: &str, claim: Claim) -> Guarantee {
@@ -48,132 +45,101 @@ fn test_of(condition: &Value) -> Test {
     policy.tools[0].require[0].conditions[0].test.clone()
 }
 
-fn statement(path: &str, check: Check) -> Statement {
-    Statement {
-        path: ItemPath::parse(path).unwrap(),
-        check,
-    }
+fn catalog(schema: Value) -> Catalog {
+    let tool = CatalogTool {
+        name: "s".to_owned(),
+        input_schema: schema,
+        ..CatalogTool::default()
+    };
+    Catalog::new(vec![tool])
 }
 
-/// The values at `path`, written out plainly. None stands for one that is missing.
-fn values_at(path: &str, args: &Value, default_of_b: Option<&Value>) -> Option<Vec<Option<Value>>> {
-    let member = |value: &Value, key: &str| {
-        value
-            .as_object()
-            .and_then(|members| members.get(key))
-            .cloned()
-    };
-    let a = member(args, "a");
-    Some(match path {
-        "args.a" => vec![a],
-        "args.a.c" => vec![a.and_then(|a| member(&a, "c"))],
-        "args.b" => vec![member(args, "b").or(default_of_b.cloned())],
-        "args.a[]" => a?.as_array()?.iter().cloned().map(Some).collect(),
-        _ => a?
-            .as_array()?
-            .iter()
-            .map(|item| member(item, "c"))
-            .collect(),
-    })
+fn allows(policy: &Policy, args: &Value) -> bool {
+    matches!(
+        screen(policy, "s", Some(JsonBuf::from(args).view())),
+        Screen::Passed(_)
+    )
+}
+
+/// By the definition, with no formula.
+fn breaks(claim: &Claim, classifier: Classifier, args: &Value) -> bool {
+    let args = JsonBuf::from(args).view().build();
+    let applied = claim.on(classifier.described("s")).unwrap();
+    let mut broken = applied.iter().map(|(_, one)| one.reading(&args).is_some());
+    if matches!(claim, Claim::Never(_)) {
+        broken.all(|one| one)
+    } else {
+        broken.any(|one| one)
+    }
 }
 
 #[test]
 fn never_and_always_agree_with_brute_force() {
     let mut domain = arguments();
-    for item in [
-        json!("b"),
-        json!("ab"),
-        json!(0),
-        json!(3),
-        json!({ "c": 1 }),
-        json!({ "c": "a" }),
-        json!({}),
-    ] {
+    let odd = json!(["b", "ab", 0, 3, { "c": 1 }, { "c": "a" }, {}, "01", "1.0", "2_0", " 2", "1e1", "yes", "null", true, "{\"c\":1}", "[\"a\"]"]);
+    for item in odd.as_array().unwrap() {
         domain.extend([
             json!({ "a": [item] }),
             json!({ "a": ["a", 1, item], "b": 1 }),
+            json!({ "a": item, "b": 1 }),
+            json!({ "a": { "c": item }, "b": item }),
         ]);
     }
-    let domain: Vec<(JsonBuf, Value)> = domain
-        .into_iter()
-        .map(|args| (JsonBuf::from(&args), args))
-        .collect();
     let paths = select(vec![
         "args.a",
         "args.b",
+        "args.b",
         "args.a.c",
-        "args.a[]",
         "args.a[]",
         "args.a[].c",
     ]);
-    let defaults = select(vec![Value::Null, json!(1), json!("a")]);
+    let schemas = json!([{}, { "default": 1 }, { "default": "a" }, { "type": "number" }, { "type": ["boolean", "null"], "default": true }, { "type": ["string", "array"] }]);
+    let schemas = select(schemas.as_array().unwrap().clone());
     let (proved, unknown) = (Cell::new(0), Cell::new(0));
     let cases = (
         policy_with_conditions(),
         vec((paths, condition()), 1..3),
         any::<bool>(),
-        defaults,
+        schemas,
+        any::<bool>(),
     );
-    check(250, cases, |(rules, written, is_never, default)| {
-        let policy = from_value(&rules);
-        let tests: Vec<(&str, Test)> = written
-            .iter()
-            .map(|(path, condition)| (*path, test_of(condition)))
-            .collect();
-        let statements = tests
-            .iter()
-            .map(|(path, test)| statement(path, Check::Test(test.clone())))
-            .collect();
+    check(300, cases, |(rules, written, is_never, b, is_required)| {
+        let policy = &from_value(&rules);
+        let statement = |(path, condition): &(&str, Value)| Statement {
+            paths: vec![ItemPath::parse(path).unwrap()],
+            check: Check::Test(test_of(condition)),
+            default: None,
+        };
+        let statements = Vec::from_iter(written.iter().map(statement));
         let claim = if is_never {
             Claim::Never(statements)
         } else {
             Claim::Always(statements)
         };
-        let schema = json!({ "properties": { "a": {}, "b": { "default": default } } });
-        let catalog = Catalog::new(vec![CatalogTool {
-            name: "s".to_owned(),
-            input_schema: schema,
-            ..CatalogTool::default()
-        }]);
+        let required = if is_required {
+            json!(["a", "b"])
+        } else {
+            json!([])
+        };
+        let catalog = catalog(json!({ "properties": { "a": {}, "b": b }, "required": required }));
         let classifier = Classifier {
             catalog: Some(&catalog),
             overrides: &[],
         };
-        let breaks = |raw: &JsonBuf, args: &Value| {
-            let meets = |(path, test): &(&str, Test)| {
-                let default = Some(&default)
-                    .filter(|default| !default.is_null() && !matches!(test, Test::Exists(_)));
-                let holds = |value: &Option<Value>| {
-                    test.holds(
-                        value
-                            .as_ref()
-                            .map(JsonBuf::from)
-                            .as_ref()
-                            .map(JsonBuf::view),
-                    )
-                };
-                values_at(path, args, default).is_some_and(|values| {
-                    if is_never {
-                        values.iter().any(holds)
-                    } else {
-                        values.iter().all(holds)
-                    }
-                })
-            };
-            matches!(screen(&policy, "s", Some(raw.view())), Screen::Passed(_))
-                && tests.iter().all(meets) == is_never
-        };
-        match prove(&policy, classifier, &guarantee("s", claim), None).status {
-            Status::Proved => {
+        match prove(
+            Subject { policy, classifier },
+            &guarantee("s", claim.clone()),
+        )
+        .status
+        {
+            Status::Proved | Status::Uncovered => {
                 proved.set(proved.get() + 1);
-                assert_eq!(domain.iter().find(|(raw, args)| breaks(raw, args)), None);
+                let mut allowed = domain.iter().filter(|args| allows(policy, args));
+                assert_eq!(allowed.find(|args| breaks(&claim, classifier, args)), None);
             }
             Status::Broken(breach) => {
-                let raw = &breach.witness.last().unwrap().args;
-                assert!(breaks(
-                    raw,
-                    &serde_json::from_str(raw.view().raw()).unwrap()
-                ));
+                let args = breach.witness.last().unwrap().args.view().build();
+                assert!(allows(policy, &args) && breaks(&claim, classifier, &args));
             }
             Status::Unknown { .. } => unknown.set(unknown.get() + 1),
         }
@@ -184,168 +150,121 @@ fn never_and_always_agree_with_brute_force() {
     );
 }
 
-/// Each formula for `check` on `text` errs only on its own side of `truth`.
-fn assert_bracketed(check: &Check, text: &str, truth: bool, level: usize) {
-    let statement = statement("args.a", check.clone());
-    let args = JsonBuf::from(&json!({ "a": text }));
-    for sense in [Sense::Never, Sense::Always] {
-        let applied = Applied {
-            statement: &statement,
-            sense,
-            declared: Declared::of(&statement.path, None),
-        };
-        let holds = |side| {
-            let constants = lists::Constants::of([].into_iter());
-            let violation = Violation {
-                applied: &applied,
-                side,
-                constants: &constants,
-            };
-            violation
-                .formula(&mut Solver::quick())
-                .unwrap()
-                .holds(args.view())
-        };
-        let violates = truth == (sense == Sense::Never);
-        assert!(
-            !violates || holds(Side::Possible { level }),
-            "{text:?} {sense:?} is missed"
-        );
-        if holds(Side::Sure { level }) {
-            assert!(
-                violates && applied.is_violated_by(Some(args.view()), 0),
-                "{text:?} {sense:?} is no violation"
-            );
-        }
-    }
-}
-
 #[test]
-#[cfg(unix)]
-fn under_agrees_with_the_standard_library() {
-    let resolved = |path: &str| {
-        let mut kept = Vec::new();
-        for component in Path::new(path).components() {
-            match (component, kept.last()) {
-                (Component::CurDir, _) | (Component::ParentDir, Some(Component::RootDir)) => {}
-                (Component::ParentDir, Some(Component::Normal(_))) => drop(kept.pop()),
-                _ => kept.push(component),
-            }
-        }
-        kept.iter().collect::<std::path::PathBuf>()
-    };
-    let pieces = vec(
-        select(vec![
-            "/", "/", "/", "a/", "b/", "../", "a", "b", "..", ".", "\\", "\n",
-        ]),
-        0..12,
-    );
-    let folders = select(vec!["/a", "/a/b/", "/", "a", "./a/b", "/a/../b"]);
-    check(
-        1500,
-        (folders, pieces, 0..3_usize),
-        |(folder, pieces, level)| {
-            let path = pieces.concat();
-            let truth = resolved(&path).starts_with(resolved(folder));
-            let folder = Folder::new(folder).unwrap();
-            assert_eq!(folder.holds(&path), truth);
-            assert_bracketed(&Check::Under(folder), &path, truth, level);
-        },
-    );
-}
-
-#[test]
-fn under_a_drive_takes_either_slash_and_any_case() {
-    let folder = Folder::new(r"C:\Work").unwrap();
-    let cases = [
-        (r"c:/work\a", true),
-        (r"C:\x\..\WORK", true),
-        (r"C:\Work\../a", false),
-        (r"C:\Work2", false),
-        (r"D:\Work", false),
-        ("C:Work", false),
+fn written_rules_keep_their_guarantees_and_deny_no_plain_call_that_does() {
+    let conditions = vec![
+        "path = 'args.path', op = 'under', value = ['/srv/app', 'docs']",
+        "path = ['args.path', 'args.source'], op = 'glob', value = ['**/.env*', '*.md']",
+        "path = 'args.branch', op = 'in', value = ['main', 'dev']",
+        "path = 'args.branch', op = 'glob', value = 'agent/*'",
+        "path = 'args.force', op = 'eq', value = true",
+        "path = 'args.count', op = 'gt', value = 5",
+        "path = 'args.count', op = 'in', value = [1, 9]",
+        "path = 'args.url', op = 'host', value = ['a.test', '*.b.test']",
+        "path = 'args.env', op = 'neq', value = 'prod'",
     ];
-    for (path, truth) in cases {
-        assert_eq!(folder.holds(path), truth, "{path}");
-        assert_bracketed(&Check::Under(folder.clone()), path, truth, 1);
-    }
-}
-
-#[test]
-fn host_agrees_with_the_url_crate() {
-    let starts = select(vec![
-        "https://",
-        "https://",
-        "HTTP://",
-        "https:",
-        "https:///",
-        "ws://",
-        " https://",
-    ]);
-    let pieces = "a.test a.test A.TEST b.test www. x . @ : :80 / \\ ? # \t %2e %61 。 127.0.0.1 0x7f.1 10.0.0.1 [::1] [0::1]";
-    let pieces = vec(select(pieces.split(' ').collect::<Vec<_>>()), 1..5);
-    let lists = select(vec![
-        vec!["a.test"],
-        vec!["*.a.test", "b.test"],
-        vec!["127.0.0.1", "[::1]"],
-    ]);
-    check(
-        2500,
-        (lists, starts, pieces, 0..3_usize),
-        |(names, start, pieces, level)| {
-            let text = format!("{start}{}", pieces.concat());
-            // What no parser takes is fetched from nowhere, so either answer is harmless.
-            let Ok(url) = url::Url::parse(&text) else {
-                return;
-            };
-            let host = url.host_str().unwrap();
-            let host = host.strip_suffix('.').unwrap_or(host);
-            let truth = names.iter().any(|name| {
-                name.strip_prefix('*')
-                    .map_or(host == *name, |end| host.ends_with(end))
-            });
-            assert_bracketed(
-                &Check::Host(Hosts::new(names).unwrap()),
-                &text,
-                truth,
-                level,
-            );
+    let schema = json!({
+        "properties": {
+            "path": { "type": "string" }, "branch": { "type": "string" }, "url": { "type": "string" },
+            "force": { "type": "boolean", "default": false }, "count": { "type": "integer", "default": 1 },
+            "env": { "type": ["string", "null"], "default": "dev" },
         },
+        "required": ["path", "branch", "url"],
+    });
+    let catalog = catalog(schema);
+    let classifier = Classifier {
+        catalog: Some(&catalog),
+        overrides: &[],
+    };
+    let own = json!([
+        {},
+        { "require": [{ "conditions": [{ "path": "args.path", "op": "regex", "value": "^/" }] }] },
+        { "deny_if": [{ "conditions": [{ "path": "args.branch", "op": "eq", "value": "main" }] }] },
+        { "deny_if": [{ "conditions": [{ "path": "args.count", "op": "gt", "value": 7 }, { "path": "args.env", "op": "eq", "value": "prod" }] }] },
+    ]);
+    let one_of = |values: Value| select(values.as_array().unwrap().clone());
+    let call = (
+        one_of(json!([
+            "/srv/app/My File.md",
+            "/srv/app/[id].tsx",
+            "/srv/app/.env",
+            "docs/a.md",
+            "/etc/hosts"
+        ])),
+        one_of(json!(["main", "dev", "agent/x", "maintenance"])),
+        one_of(json!([
+            "https://a.test/",
+            "https://x.b.test:8443/?q",
+            "https://c.test"
+        ])),
+        one_of(
+            json!([{}, { "force": true }, { "force": false, "count": 9 }, { "count": 3, "env": "prod" }, { "env": "dev" }]),
+        ),
     );
-}
-
-#[test]
-fn a_glob_agrees_with_globset() {
-    let pieces = vec(
-        select(vec![
-            "a", "b", "/", ".", "*", "?", "[ab]", "[!a]", "[]a-]", "{a,b/}", "\\*",
-        ]),
-        1..5,
+    let claims = vec(
+        (
+            select(vec!["never", "never", "always"]),
+            proptest::sample::subsequence(conditions, 1..3),
+        ),
+        1..3,
     );
-    let around = select(vec![("", ""), ("**/", ""), ("", "/**"), ("a/**/", "")]);
+    let written_for = Cell::new(0);
     check(
-        1000,
-        (pieces, around, "[ab/.*\\]-]{0,5}"),
-        |(pieces, (before, after), text)| {
-            let middle = pieces.concat();
-            if !middle.contains("**") {
-                let source = format!("{before}{middle}{after}");
-                let theirs = globset::GlobBuilder::new(&source)
-                    .backslash_escape(true)
-                    .build()
-                    .unwrap();
-                let theirs = regex_automata::meta::Regex::builder()
-                    .syntax(regex_automata::util::syntax::Config::new().utf8(false))
-                    .build(theirs.regex())
-                    .unwrap();
+        40,
+        (one_of(own), claims, vec(call, 30)),
+        |(own, claims, calls)| {
+            let table = |(index, (sense, conditions)): (usize, &(&str, Vec<&str>))| {
+                format!(
+                    "[[guarantee]]\nname = 'g{index}'\n{sense} = [{{ {} }}]\n",
+                    conditions.join(" }, { ")
+                )
+            };
+            let text = String::from_iter(claims.iter().enumerate().map(table));
+            let all = read(&Source::new("guarantees.toml", &text)).unwrap();
+            let all = Vec::from_iter(&all);
+            let old = &with_tool(own);
+            let new = match repair(
+                Subject {
+                    policy: old,
+                    classifier,
+                },
+                &all,
+            ) {
+                Ok(repaired) => repaired.policy,
+                Err(error) => {
+                    return assert!(
+                        error.message.contains("conflict"),
+                        "{}\n{text}",
+                        error.message
+                    );
+                }
+            };
+            let subject = Subject {
+                policy: &new,
+                classifier,
+            };
+            assert!(
+                all.iter()
+                    .all(|one| !is_broken(subject, &one.guarantee, None)),
+                "{text}"
+            );
+            assert!(newly_allowed(&new, old, &[], &mut Solver::thorough()).proves_none());
+            assert_eq!(*repair(subject, &all).unwrap().policy, *new, "{text}");
+            for (path, branch, url, mut args) in calls.into_iter().filter(|_| new.hide.is_empty()) {
+                (args["path"], args["branch"], args["url"]) = (path, branch, url);
+                let keeps_all = all
+                    .iter()
+                    .all(|one| !breaks(&one.guarantee.claim, classifier, &args));
                 assert_eq!(
-                    Glob::new(&source).unwrap().pattern.is_match(&text),
-                    theirs.is_match(&text),
-                    "{source}"
+                    allows(&new, &args),
+                    allows(old, &args) && keeps_all,
+                    "{args}\n{text}"
                 );
             }
+            written_for.set(written_for.get() + usize::from(new.hide.is_empty()));
         },
     );
+    assert!(written_for.get() > 25, "{written_for:?}");
 }
 
 /// The most that grant `a` can add up in the first minute or hour, over every sequence of up to `depth` of these calls.
@@ -375,7 +294,10 @@ fn adds(step: &Step, is_sum: bool) -> f64 {
         .as_f64()
         .or(args["n"].as_str().and_then(|text| text.trim().parse().ok()));
     if is_sum {
-        amount.unwrap_or(0.0).max(0.0)
+        // What is no number may be any.
+        amount
+            .unwrap_or(if args["n"].is_null() { 0.0 } else { f64::MAX })
+            .max(0.0)
     } else {
         1.0
     }
@@ -431,13 +353,18 @@ fn at_most_agrees_with_a_search_of_the_states() {
                     0.0
                 }
             };
-            let status = prove(
-                &policy,
-                Classifier::default(),
-                &guarantee(tools, Claim::AtMost { max, window, of }),
-                None,
-            )
-            .status;
+            let total = Total {
+                max,
+                window,
+                of,
+                default: Some(0.0),
+                is_pooled: false,
+            };
+            let subject = Subject {
+                policy: &policy,
+                classifier: Classifier::default(),
+            };
+            let status = prove(subject, &guarantee(tools, Claim::AtMost(total))).status;
             let counter = if matches!(status, Status::Unknown { .. }) {
                 &unknown
             } else {
@@ -483,7 +410,7 @@ fn at_most_agrees_with_a_search_of_the_states() {
                         "{rules}"
                     );
                 }
-                Status::Unknown { .. } => {}
+                Status::Uncovered | Status::Unknown { .. } => {}
             }
         },
     );

@@ -3,11 +3,9 @@
 use foldhash::HashSet;
 
 use super::claim::{Claim, Guarantee, Selection};
-use super::statement::Declared;
 use crate::analysis::{Answer, Solver};
 use crate::model::{ArgPath, Choices, Effect, Formula, Glob, Keyword, Policy, Test, Value};
 use crate::risk::{Category, Classifier};
-use crate::schema::ItemPath;
 
 #[derive(Clone, Debug)]
 pub struct Selected {
@@ -33,7 +31,7 @@ pub fn known_tools<'a>(policy: &'a Policy, classifier: Classifier<'a>) -> Vec<&'
     names
 }
 
-/// Before any is passed over for lacking an argument.
+/// The known tools that the guarantee selects, whatever arguments they take, and one that stands for new tools.
 pub fn select(
     policy: &Policy,
     classifier: Classifier,
@@ -92,22 +90,19 @@ fn select_known(selection: &Selection, classifier: Classifier, name: &str) -> Op
     })
 }
 
-impl Selection {
-    /// Whether it says which tools are meant, and not only which are not.
-    pub fn restricts(&self) -> bool {
-        !self.tools.is_empty() || !self.categories.is_empty()
-    }
-
-    fn covers(&self, name: &str) -> bool {
-        let names = |glob: &Glob| glob.names(name);
-        (self.tools.is_empty() || self.tools.iter().any(names)) && !self.except.iter().any(names)
+impl Guarantee {
+    /// Whether it says that this tool can be called.
+    pub fn wants_callable(&self, name: &str, classifier: Classifier) -> bool {
+        matches!(self.claim, Claim::Callable(true))
+            && select_known(&self.selection, classifier, name).is_some()
     }
 }
 
-impl Selected {
-    /// Whether a statement about `path` applies to this tool.
-    pub fn takes(&self, path: &ItemPath, classifier: Classifier) -> bool {
-        self.is_named || !Declared::of(path, classifier.entry(&self.name)).is_lacking
+impl Selection {
+    /// Whether `tools` and `except` leave this name in.
+    pub(super) fn covers(&self, name: &str) -> bool {
+        let names = |glob: &Glob| glob.names(name);
+        (self.tools.is_empty() || self.tools.iter().any(names)) && !self.except.iter().any(names)
     }
 }
 

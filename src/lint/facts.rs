@@ -5,7 +5,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use foldhash::HashSet;
 
 use super::tool_facts::ToolFacts;
-use crate::analysis::{Answer, Range, Solver};
+use crate::analysis::{Answer, Budget, Range, Solver};
 use crate::load::{Damage, Loaded};
 use crate::model::{
     ArgPath, Effect, EntryKind, Formula, Place, PlacedEntry, PlacedLimit, Policy, RuleId,
@@ -106,7 +106,13 @@ impl<'a> Facts<'a> {
         free_amounts.sort();
         free_amounts.dedup();
         free_amounts.retain(|path| {
-            may_be(Formula::passing(rules).and(Formula::amount(path, Range::at_most(0))))
+            // A limit on calls bounds what amounts below 1 get for free, but not what negative ones give back.
+            let free = if rules.is_some_and(|tool| Budget::caps_fractions(&tool.limits, path)) {
+                -1
+            } else {
+                0
+            };
+            may_be(Formula::passing(rules).and(Formula::amount(path, Range::at_most(free))))
                 != Some(false)
         });
         ToolFacts {

@@ -10,7 +10,7 @@ use serde_json::json;
 use super::check::lint;
 use super::levels::Levels;
 use crate::finding::{LOOSE_BOUNDARY, PATH_ESCAPE, UNANCHORED_ALLOWLIST};
-use crate::guarantee::{self, Status};
+use crate::guarantee::{self, Status, Subject};
 use crate::load::from_value;
 use crate::risk::Classifier;
 use crate::testing::check;
@@ -49,7 +49,14 @@ fn agree(
         let ways_out = [PATH_ESCAPE, LOOSE_BOUNDARY, UNANCHORED_ALLOWLIST].map(Some);
         let is_found = findings.iter().any(|one| ways_out.contains(&one.rule));
         let guarantee = &written[0].guarantee;
-        let proof = guarantee::prove(&from_value(&policy), Classifier::default(), guarantee, None);
+        let (rules, classifier) = (from_value(&policy), Classifier::default());
+        let proof = guarantee::prove(
+            Subject {
+                policy: &rules,
+                classifier,
+            },
+            guarantee,
+        );
         let is_broken = matches!(proof.status, Status::Broken(_));
         broken.set(broken.get() + usize::from(is_broken));
         assert_eq!(is_found, is_broken, "{policy}");

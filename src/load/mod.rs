@@ -13,6 +13,7 @@ mod patterns;
 mod policy;
 mod problems;
 mod reader;
+mod rewriting;
 pub mod schema;
 mod shapes;
 mod synonyms;

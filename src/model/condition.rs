@@ -103,6 +103,15 @@ impl Comparison {
         }
     }
 
+    pub fn in_words(self) -> &'static str {
+        match self {
+            Self::Lt => "below",
+            Self::Lte => "at most",
+            Self::Gt => "above",
+            Self::Gte => "at least",
+        }
+    }
+
     pub fn holds(self, number: f64, bound: f64) -> bool {
         match self {
             Self::Lt => number < bound,
@@ -242,12 +251,7 @@ impl Test {
 
     /// The strings among its constants.
     pub fn texts(&self) -> impl Iterator<Item = &str> {
-        self.constants()
-            .iter()
-            .filter_map(|constant| match constant {
-                Value::Text(text) => Some(text.as_str()),
-                _ => None,
-            })
+        self.constants().iter().filter_map(Value::as_text)
     }
 
     /// Its `value`, as a policy writes it.

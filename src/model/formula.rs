@@ -55,7 +55,7 @@ impl Formula {
 
     /// The argument is left out. For `exists`, a null is missing too.
     pub fn absent(path: &ArgPath) -> Self {
-        !Self::any([Self::present(path), Self::test(path, Test::Eq(Value::Null))])
+        !Self::any([Self::present(path), Self::null(path)])
     }
 
     pub fn text(path: &ArgPath) -> Self {
@@ -75,9 +75,22 @@ impl Formula {
         Self::test(path, Test::Compare(Comparison::Gte, Number::new(f64::MIN)))
     }
 
+    pub fn null(path: &ArgPath) -> Self {
+        Self::test(path, Test::Eq(Value::Null))
+    }
+
+    /// The argument is a list or an object. A policy cannot say so, since it has no "not a text".
+    pub fn container(path: &ArgPath) -> Self {
+        let flag = Self::among(path, [true, false].map(Value::Bool));
+        Self::present(path).and(!Self::any([Self::text(path), Self::number(path), flag]))
+    }
+
     /// The argument equals one of `values`.
     pub fn among(path: &ArgPath, values: impl IntoIterator<Item = Value>) -> Self {
-        Self::test(path, Test::In(Choices::new(Vec::from_iter(values))))
+        match Vec::from_iter(values) {
+            values if values.is_empty() => Self::never(),
+            values => Self::test(path, Test::In(Choices::new(values))),
+        }
     }
 
     pub fn all(parts: impl IntoIterator<Item = Self>) -> Self {

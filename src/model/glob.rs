@@ -1,6 +1,6 @@
 //! A glob over names or texts. It is held as a pattern, so that the analysis reasons about what the matcher does.
 
-use super::pattern::{Pattern, escape};
+use super::pattern::{Parts, Pattern, escape};
 
 /// `*` takes any text, slashes included; `**/` takes any folders or none; `?` takes one character;
 /// `[a-z]`, `[!a-z]` and `{a,b}` are as in a shell.
@@ -36,9 +36,67 @@ impl Glob {
         Ok(Self { source, pattern })
     }
 
+    /// A glob for exactly `name`.
+    pub fn escape(name: &str) -> String {
+        globset::escape(name)
+    }
+
     /// Its plain text counts too, as a tool's name may look like a glob.
     pub fn names(&self, tool: &str) -> bool {
         self.source == tool || self.pattern.is_match(tool)
+    }
+
+    /// Its pattern, as a person would write it.
+    pub fn parts(&self) -> Parts {
+        let whole = translated(&self.source).replace("(?:", "(");
+        let body = whole.trim_start_matches("(.*/)?");
+        let (start, body) = match body.trim_start_matches(".*") {
+            rest if rest.len() < body.len() => ("", rest),
+            _ if body.len() < whole.len() => (Parts::NAME_START, body),
+            _ => ("^", body),
+        };
+        let closed = body.trim_end_matches(".*");
+        let end = if closed.len() < body.len() || body.is_empty() {
+            ""
+        } else {
+            "$"
+        };
+        // In a rule, `.` takes no line break.
+        let mut body = String::new();
+        let (mut is_escaped, mut is_in_class) = (false, false);
+        for character in closed.chars() {
+            match character {
+                '.' if !is_escaped && !is_in_class => body.push_str("(?s:.)"),
+                _ => body.push(character),
+            }
+            is_in_class = if is_escaped {
+                is_in_class
+            } else {
+                character == '[' || (is_in_class && character != ']')
+            };
+            is_escaped = character == '\\' && !is_escaped;
+        }
+        Parts { start, body, end }
+    }
+
+    /// One glob for each choice that its braces leave. Of very many, only some are spelt out.
+    pub fn alternatives(&self) -> Vec<String> {
+        const MOST: usize = 256;
+        let (mut open, mut all) = (vec![self.source.clone()], Vec::new());
+        while let Some(glob) = open.pop() {
+            let innermost = glob
+                .split_once('}')
+                .and_then(|(head, tail)| Some((head.rsplit_once('{')?, tail)));
+            match innermost {
+                Some(((head, choices), tail))
+                    if open.len() + all.len() < MOST && !glob.contains(['\\', '[']) =>
+                {
+                    open.extend(choices.rsplit(',').map(|one| format!("{head}{one}{tail}")));
+                }
+                _ => all.push(glob),
+            }
+        }
+        all
     }
 
     /// Whether it has no wildcard, and so names its tools outright.

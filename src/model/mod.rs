@@ -15,6 +15,8 @@ mod place;
 mod policy;
 mod rules;
 mod value;
+mod wording;
+mod writing;
 
 pub use call::{Call, Outcome};
 pub use catalog::{Catalog, CatalogTool};
@@ -31,3 +33,4 @@ pub use place::{ConditionId, LimitKey, Place, ToolKey};
 pub use policy::{PlacedLimit, Policy, Standing};
 pub use rules::{Effect, Entry, EntryKind, PlacedEntry, RuleId, Rules, Tool};
 pub use value::{Number, Value};
+pub use wording::any_of;

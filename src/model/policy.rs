@@ -10,7 +10,7 @@ use super::decision::Denial;
 use super::limit::{Counter, Limit, LimitName, Scope};
 use super::rules::{Entry, EntryKind, RuleId, Rules};
 use crate::text::json::Pointer;
-use crate::text::words::quote;
+use crate::text::words::{quote, shorten};
 
 /// A limit, with its place in its policy.
 #[derive(Clone, Copy, Debug)]
@@ -221,18 +221,25 @@ impl Policy {
         if let Some(limit) = self.limit(denial.rule) {
             return limit_message(limit, denial);
         }
-        if let Some(entry) = self.entry(denial.rule)
-            && let Some(own) = &entry.on_deny
-        {
+        let (RuleId::Entry { kind, .. }, Some(entry)) = (denial.rule, self.entry(denial.rule))
+        else {
+            return Cow::Borrowed(match denial.rule {
+                RuleId::Hide(_) => "The policy hides this tool.",
+                _ => "The policy does not list this tool.",
+            });
+        };
+        if let Some(own) = &entry.on_deny {
             return Cow::Borrowed(own);
         }
-        Cow::Borrowed(match denial.rule {
-            RuleId::Hide(_) => "The policy hides this tool.",
-            RuleId::Entry { kind, .. } => match kind {
-                EntryKind::Require => "The arguments do not meet a requirement of the policy.",
-                EntryKind::DenyIf => "The policy denies this call.",
-            },
-            _ => "The policy does not list this tool.",
+        let rule = shorten(&entry.in_words(), 500);
+        Cow::Owned(match kind {
+            EntryKind::Require => format!(
+                "The arguments do not meet a requirement of the policy. It allows a call only if {rule}."
+            ),
+            EntryKind::DenyIf if rule.is_empty() => "The policy denies this call.".to_owned(),
+            EntryKind::DenyIf => {
+                format!("The policy denies this call. It does so whenever {rule}.")
+            }
         })
     }
 

@@ -130,6 +130,23 @@ impl Value {
         }
     }
 
+    pub fn as_text(&self) -> Option<&str> {
+        match self {
+            Self::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Self> {
+        let Self::Object(members) = self else {
+            return None;
+        };
+        members
+            .iter()
+            .find(|(own, _)| own == key)
+            .map(|(_, member)| member)
+    }
+
     pub fn kind(&self) -> Kind {
         match self {
             Self::Null => Kind::Null,

@@ -61,7 +61,11 @@ impl Row {
             } else {
                 signals.join(",")
             },
-            reason: visible(&tool.reason).into_owned(),
+            reason: format!(
+                "{}{}",
+                visible(&tool.reason),
+                if tool.is_sure { "" } else { " (unsure)" }
+            ),
         }
     }
 }

@@ -30,6 +30,7 @@ mod short;
 mod show;
 pub mod test;
 
+pub use findings::Report;
 pub use format::Format;
 pub use paint::Paint;
 pub use render::Render;

@@ -9,7 +9,8 @@ use super::json::{self, ShowOutput};
 use super::paint::Paint;
 use super::render::Render;
 use crate::commands::show::{
-    Access, Most, Peak, Shown, ShownPolicy, ShownRule, ShownTool, Total, UnusedValues,
+    Access, Most, Peak, Shown, ShownGuarantee, ShownPolicy, ShownRule, ShownTool, Total,
+    UnusedValues,
 };
 use crate::model::Keyword;
 use crate::text::words::{count, grouped, visible};
@@ -164,6 +165,23 @@ fn never_called(policy: &ShownPolicy) -> Option<String> {
     (!names.is_empty()).then(|| format!("Allowed and never used: {}.", names.join(", ")))
 }
 
+/// A heading, and then its details.
+fn guarantee(one: &ShownGuarantee) -> (String, Vec<String>) {
+    let mut details = vec![format!("`{}`", one.claim)];
+    for (verb, names) in [
+        ("covers", &one.covers),
+        ("excepts", &one.excepts),
+        ("says nothing of", &one.uncovered),
+    ] {
+        let names = Vec::from_iter(names.iter().map(|name| format!("`{name}`")));
+        details.extend((!names.is_empty()).then(|| format!("{verb} {}", names.join(", "))));
+    }
+    (
+        format!("The guarantee `{}` is {}.", one.name, one.status),
+        details,
+    )
+}
+
 fn human_table(policy: &ShownPolicy, paint: Paint) -> String {
     let headings = headings(policy);
     let mut table = vec![Row {
@@ -215,6 +233,14 @@ fn human_table(policy: &ShownPolicy, paint: Paint) -> String {
     if let Some(sentence) = never_called(policy) {
         text += &format!("\n{}", wrapped(&sentence, "", "  "));
     }
+    for (heading, details) in policy.guarantees.iter().map(guarantee) {
+        text += &format!("\n{}", wrapped(&heading, "", "  "));
+        text.extend(
+            details
+                .iter()
+                .map(|detail| wrapped(detail, "    ", "      ")),
+        );
+    }
     text
 }
 
@@ -247,6 +273,14 @@ fn markdown_table(policy: &ShownPolicy) -> String {
     }
     if let Some(sentence) = never_called(policy) {
         text += &format!("\n{}\n", markdown(&sentence));
+    }
+    for (heading, details) in policy.guarantees.iter().map(guarantee) {
+        text += &format!("\n{}\n\n", markdown(&heading));
+        text.extend(
+            details
+                .iter()
+                .map(|detail| format!("- {}\n", markdown(detail))),
+        );
     }
     text
 }

@@ -54,13 +54,13 @@ fn findings(run: &TestRun) -> Vec<&Diagnostic> {
 
 fn notes(run: &TestRun) -> Vec<String> {
     let mut notes = Vec::new();
+    notes.extend(run.fixed.iter().flat_map(|fixed| fixed.notes.clone()));
     if let Some(updated) = &run.updated {
         notes.extend(update_notes(updated));
     }
     if let Some(replayed) = &run.replayed {
         notes.extend(replay_notes(replayed));
     }
-    notes.extend(guarantees::notes(&run.guarantees));
     if !run.untested.is_empty() {
         let names = list(&run.untested, "or");
         notes.push(format!("No trace was replayed under {names}."));

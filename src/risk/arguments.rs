@@ -20,6 +20,20 @@ pub fn freeform_arguments(tool: &CatalogTool) -> Vec<&str> {
     names
 }
 
+/// Whether the caller decides what it does: it takes code, a pipeline, a raw request, or an action that is not chosen from a list.
+pub fn takes_any_request(tool: &CatalogTool) -> bool {
+    let known = &VOCABULARY.arguments;
+    let decides = |(key, property): (&str, Property)| {
+        let words = split(key);
+        let is_request = words.last().is_some_and(|last| known.requests.has(last))
+            && !property.has_type("boolean");
+        let is_action =
+            matches!(words.as_slice(), [.., last] if known.action.has(last) && last != "mode");
+        (is_request || (is_action && property.takes_text())) && !property.is_choice()
+    };
+    !freeform_arguments(tool).is_empty() || tool.root().members().any(decides)
+}
+
 fn is_code(tool: &CatalogTool, argument: &str, property: &Property) -> bool {
     let known = &VOCABULARY.arguments;
     let words = split(argument);

@@ -122,6 +122,18 @@ impl<'a> Clues<'a> {
             && !self.has_anywhere(&files.folders)
     }
 
+    /// It is named like a path, and nothing shows that it is none. A proof goes by this, where lint needs to be sure.
+    pub fn may_be_path(&self) -> bool {
+        !self.is_choice
+            && self.name_is(&ROLES.path.names)
+            && !self.is_something_else(&ROLES.path)
+            && !self.is_in_a_store()
+    }
+
+    pub fn speaks_of_trees(&self) -> bool {
+        self.has_anywhere(&ROLES.files.trees)
+    }
+
     fn last_word(&self) -> &str {
         self.name.last().map_or("", String::as_str)
     }
@@ -223,7 +235,7 @@ impl<'a> Clues<'a> {
             || self.described.iter().chain(&self.tool).any(is_language)
     }
 
-    fn database(&self) -> Database {
+    pub fn database(&self) -> Database {
         let dialects = &ROLES.dialects;
         let mut named = Vec::new();
         for (database, words) in [
@@ -417,7 +429,7 @@ impl<'a> Clues<'a> {
         self.has_anywhere(&ROLES.files.stores) || self.prose.contains("s3")
     }
 
-    fn system(&self) -> System {
+    pub fn system(&self) -> System {
         let is_windows = |value: &str| {
             has_drive(value) || (value.contains('\\') && value.len() > 3 && !value.contains('/'))
         };

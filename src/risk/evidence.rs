@@ -28,10 +28,7 @@ impl Evidence {
 /// can raise a category, but never clears a risky verb.
 pub fn weigh(name: &str, catalog: Option<&Catalog>) -> Evidence {
     let tool = catalog.and_then(|catalog| catalog.get(name));
-    let named = match tool.and(catalog).and_then(prefix::length) {
-        Some(length) => name::read_after(name, length),
-        None => name::read(name),
-    };
+    let named = named(name, catalog);
     let found = match tool {
         Some(tool) => riskiest([
             from_wording(named, tool),
@@ -42,6 +39,15 @@ pub fn weigh(name: &str, catalog: Option<&Catalog>) -> Evidence {
         None => named.map(from_name),
     };
     found.unwrap_or_else(|| Evidence::new(Category::Other, "nothing known of it names an action"))
+}
+
+/// What the name says, without a prefix that names the server.
+pub fn named(name: &str, catalog: Option<&Catalog>) -> Option<Guess> {
+    let own = catalog.filter(|catalog| catalog.get(name).is_some());
+    match own.and_then(prefix::length) {
+        Some(length) => name::read_after(name, length),
+        None => name::read(name),
+    }
 }
 
 /// The name, against the description and any argument that takes code.

@@ -15,6 +15,8 @@ mod role;
 mod role_words;
 mod secrets;
 mod signals;
+mod slots;
+mod sureness;
 mod vocabulary;
 mod wording;
 mod words;
@@ -25,10 +27,11 @@ pub use clues::Clues;
 use evidence::Evidence;
 pub use exposure::Exposure;
 pub use looks::{is_file_extension, is_on_disk};
-pub use reach::{Reach, Usage, leads_elsewhere};
+pub use reach::{Reach, Removal, Usage, leads_elsewhere};
 pub use role::{Database, Role, Shell, System};
 pub use secrets::is_secret_key;
 pub use signals::Signal;
+pub use slots::{Described, Kinship};
 pub use wording::Wording;
 pub use words::split;
 
@@ -71,6 +74,23 @@ impl<'a> Classifier<'a> {
             category,
             reason,
             guessed: true,
+        }
+    }
+
+    /// Whether its category is configured, or so well founded that a guarantee may go by it.
+    pub fn is_sure(&self, name: &str) -> bool {
+        let Classification {
+            category, guessed, ..
+        } = self.classify(name);
+        !guessed || sureness::is_sure(name, self.catalog, category)
+    }
+
+    pub fn described(&self, name: &'a str) -> Described<'a> {
+        let (entry, category) = (self.entry(name), self.classify(name).category);
+        Described {
+            name,
+            entry,
+            category,
         }
     }
 

@@ -15,6 +15,16 @@ pub enum Reach {
     Delete,
 }
 
+/// Whether a tool takes all that lies below a path along with it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Removal {
+    None,
+    /// It moves or deletes what a path names, which may be a folder.
+    Named,
+    /// It is for deleting folders.
+    Folders,
+}
+
 // A plural of each word counts too.
 word_lists! {
     /// Words of a tool's name.
@@ -33,6 +43,7 @@ word_lists! {
         posts: "post put patch send upload webhook submit",
         mails: "send forward reply share invite compose deliver dispatch",
         changes_branches: "push commit merge reset rebase cherry revert file update delete remove force",
+        lands_commits: "push commit merge reset rebase cherry revert",
         changes_data: "write insert update delete create alter mutation migration migrate ddl dml",
         proposes: "request pr mr checkout switch workflow pipeline protection",
         /// Without a catalog, two tools take the same argument if their names end in the same one of these.
@@ -130,6 +141,31 @@ impl<'a> Usage<'a> {
             Reach::Delete
         } else {
             Reach::Change
+        }
+    }
+
+    /// Whether the tool's name suggests that it acts on things of this role.
+    pub fn is_about(&self, role: Role) -> bool {
+        has(
+            &self.tool,
+            match role {
+                Role::Path(_) => &TOOLS.files,
+                Role::Url | Role::Host => &TOOLS.fetches,
+                Role::Mail { .. } => &TOOLS.mails,
+                Role::GitRef => &TOOLS.lands_commits,
+                Role::Sql(_) => &TOOLS.changes_data,
+                Role::Command(_) | Role::Bucket | Role::Scope => return false,
+            },
+        )
+    }
+
+    /// `has_trees` says that its definition speaks of folders, or of recursion.
+    pub fn removal(&self, has_trees: bool) -> Removal {
+        match self.change() {
+            Reach::Delete if has_trees => Removal::Folders,
+            Reach::Delete => Removal::Named,
+            _ if has(&self.tool, &TOOLS.moves) => Removal::Named,
+            _ => Removal::None,
         }
     }
 

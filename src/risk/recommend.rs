@@ -23,20 +23,41 @@ pub fn limit(counter: &str, max: i64) -> Value {
     json!({ "counter": counter, "window": "minute", "max": max, "scope": "grant" })
 }
 
-/// A whole policy for these tools, in their order. Those in `exposing` hand out secrets.
-pub fn policy(tools: &[(&str, Category)], exposing: &[&str]) -> Value {
-    let (mut hide, mut listed) = (Vec::new(), Map::new());
-    for (name, category) in tools {
-        if *category == Category::Destructive || exposing.contains(name) {
-            hide.push(*name);
-            continue;
+/// The rule that a tool starts with.
+#[derive(Clone, Copy)]
+pub enum Start {
+    Hidden,
+    Denied,
+    /// To the rate of this category, if that has one.
+    Limited(Category),
+}
+
+impl Start {
+    pub fn of(category: Category) -> Self {
+        match category {
+            Category::Destructive => Self::Hidden,
+            Category::Financial => Self::Denied,
+            _ => Self::Limited(category),
         }
-        let rules = match (category, rate(*category)) {
-            (Category::Financial, _) => {
+    }
+}
+
+/// A whole policy for these tools, in their order.
+pub fn policy(tools: &[(&str, Start)]) -> Value {
+    let (mut hide, mut listed) = (Vec::new(), Map::new());
+    for (name, start) in tools {
+        let rules = match start {
+            Start::Hidden => {
+                hide.push(*name);
+                continue;
+            }
+            Start::Denied => {
                 json!({ "deny_if": [{ "conditions": [], "on_deny": "A person must approve this." }] })
             }
-            (_, Some(max)) => json!({ "limits": [limit(&format!("{name}_rate"), max)] }),
-            (_, None) => json!({}),
+            Start::Limited(category) => match rate(*category) {
+                Some(max) => json!({ "limits": [limit(&format!("{name}_rate"), max)] }),
+                None => json!({}),
+            },
         };
         listed.insert((*name).to_owned(), rules);
     }

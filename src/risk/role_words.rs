@@ -185,6 +185,7 @@ word_lists! {
         /// Their paths have no `..`. A word of `on_disk` shows that a tool of theirs takes a real path.
         other_trees: "zookeeper znode etcd firestore imap mailbox scene godot ssm",
         on_disk: "file filename filepath dir directory disk local save download export",
+        trees: "folder directory directories dir rmdir recursive recursively tree",
         /// Their keys look like paths.
         stores: "bucket blob object gcs",
         /// A tool that has one of `verbs`, one of `nouns` and none of `folders` works on a single file.

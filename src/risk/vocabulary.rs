@@ -230,6 +230,8 @@ word_lists! {
         never_prefixes: "get list read show find describe is has can check count validate verify estimate calculate
             compute preview explain create add update set edit modify write generate configure enable disable delete
             remove",
+        /// Noun-verbs that are surely the action when they open a name.
+        plain_openers: "list search count check set run push drop refund",
         /// After a prefix, these objects show that a noun-verb is the action: `fetch_run_script`, but `fetch_build_artifact`.
         targets: "script command cmd code shell sql query test job task function tool workflow pipeline app service
             funds money payment card customer order token",
@@ -274,6 +276,8 @@ word_lists! {
         /// `country_code` is no code.
         not_code: "country zip postal status error currency language lang promo coupon discount area exit
             verification auth color region invite access tax locale iso airport product reason mfa otp",
+        /// What these hold decides what the tool does.
+        requests: "pipeline request raw",
         action: "action operation op method mode subcommand",
         url: "url urls uri host hostname endpoint domain webhook href",
         markup: "html template svg css",

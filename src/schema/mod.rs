@@ -3,12 +3,14 @@
 //! `Property` joins all that a value may be, and errs towards "maybe", so a proof can rest on it.
 //! `Shape` takes the alternatives one at a time, and may miss some, so it only helps to make values up.
 
+mod declared;
 mod forms;
 mod lookup;
 mod path;
 mod property;
 mod shape;
 
+pub use declared::{Declared, Presence};
 pub use lookup::Lookup;
 pub use path::{ItemPath, Segment};
 pub use property::Property;

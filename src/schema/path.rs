@@ -54,6 +54,11 @@ impl ItemPath {
         &self.0
     }
 
+    /// Its keys, whatever lists lie between them.
+    pub fn keys(&self) -> Vec<String> {
+        self.0.iter().filter_map(Segment::key).collect()
+    }
+
     /// The part before the first `[]`, which a policy's conditions can read.
     pub fn outer(&self) -> ArgPath {
         ArgPath::of(self.0.iter().map_while(Segment::key))

@@ -10,3 +10,5 @@ pub mod words;
 
 pub use source::{Position, Source, Span, floor_boundary, line_start, newline_of};
 pub use stray::stray_text;
+mod patch;
+pub use patch::patch;

@@ -88,6 +88,14 @@ impl<'a> Line<'a> {
         self.batch.json(self.record.meta)
     }
 
+    /// In its file. This counts lines, so it is for the few that are reported.
+    pub fn number(&self) -> usize {
+        self.batch
+            .origin
+            .after(&self.batch.text[..self.record.span.start])
+            .line
+    }
+
     pub fn repeat(&self) -> u64 {
         self.record.repeat.into()
     }

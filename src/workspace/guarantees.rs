@@ -1,5 +1,7 @@
 //! Finding guarantees files, and the policies that each serves.
 
+use std::collections::BTreeSet;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::slice;
 use std::sync::Arc;
@@ -38,9 +40,6 @@ impl Workspace {
     /// The guarantees file beside a policy, and the configured ones.
     pub(super) fn guarantee_paths(&mut self, policy: &Path) -> Result<Vec<PathBuf>> {
         let (paths, unmatched) = self.guarantee_paths_and_errors(policy)?;
-        if paths.is_empty() {
-            self.refuse_misnamed(&self.absolute(policy))?;
-        }
         unmatched.into_iter().next().map_or(Ok(paths), Err)
     }
 
@@ -67,16 +66,39 @@ impl Workspace {
         Ok((self.distinct(found), unmatched))
     }
 
-    /// A file that was meant as the policy's guarantees would check nothing, and nobody would notice.
-    fn refuse_misnamed(&self, policy: &Path) -> Result<()> {
-        for name in ["guarantee.toml", "guarantees.toml.txt"] {
-            if let Some(path) = sibling(policy, POLICY, name)
-                && self.tree.exists(&path)
-            {
-                return Err(serves_no_policy(&self.tree.relative(&path)).into());
+    /// The files beside `policies` that are called guarantees, or that hold some under another name.
+    pub(super) fn guarantees_beside(&mut self, policies: &[PathBuf]) -> Result<Vec<PathBuf>> {
+        let holds_some = |path: &Path| {
+            let name = path
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .to_lowercase();
+            let opens_one = |line: &str| line.replace([' ', '\t'], "").starts_with("[[guarantee");
+            let has_one =
+                || files::read_text(path).is_ok_and(|text| text.source.text.lines().any(opens_one));
+            // A name with a further ending is an editor's or a merge's copy, unless that is the `.txt` that Notepad adds.
+            let is_toml =
+                name.trim_end_matches(".txt").ends_with(".toml") && !name.starts_with("._");
+            is_toml && path.is_file() && (name.starts_with("guarantee") || has_one())
+        };
+        let folders = BTreeSet::from_iter(
+            policies
+                .iter()
+                .map(|policy| self.absolute(&policy.with_file_name(""))),
+        );
+        let mut found = Vec::new();
+        for entries in folders.into_iter().flat_map(fs::read_dir) {
+            for path in BTreeSet::from_iter(entries.flatten().map(|entry| entry.path())) {
+                if (is_guarantees(&path) || holds_some(&path))
+                    && !self.is_excluded(&path)?
+                    && self.tree.exists(&path)
+                {
+                    found.push(self.tree.relative(&path));
+                }
             }
         }
-        Ok(())
+        Ok(found)
     }
 
     /// Absolute paths.

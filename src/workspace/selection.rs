@@ -1,7 +1,5 @@
 //! The policies that some paths lead to, each with its setting, its traces and its guarantees.
 
-use std::collections::BTreeSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::slice;
 use std::sync::Arc;
@@ -169,15 +167,9 @@ impl Selection {
 
     /// Adds an error for each guarantees file that serves no policy, among `seen` and those beside the policies.
     fn refuse_strays(&mut self, workspace: &mut Workspace, mut seen: Vec<PathBuf>) -> Result<()> {
-        let folder = |policy: &SelectedPolicy| workspace.absolute(&policy.path.with_file_name(""));
-        for folder in BTreeSet::from_iter(self.policies.iter().map(folder)) {
-            let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-            for path in BTreeSet::from_iter(entries.map(|entry| entry.path())) {
-                if workspace.is_guarantee_file(&path)? && workspace.tree.exists(&path) {
-                    seen.push(workspace.tree.relative(&path));
-                }
-            }
-        }
+        seen.extend(workspace.guarantees_beside(&Vec::from_iter(
+            self.policies.iter().map(|one| one.path.clone()),
+        ))?);
         for file in workspace.distinct(seen) {
             if !workspace.has_read_guarantees(&file) && workspace.policies_served(&file)?.is_empty()
             {
@@ -267,8 +259,9 @@ impl Found {
                 }
             }
         }
-        let mut has_any = !files.is_empty();
-        self.guarantee_files.extend(files);
+        let beside = workspace.guarantees_beside(&candidates)?;
+        let mut has_any = !files.is_empty() || !beside.is_empty();
+        self.guarantee_files.extend(files.into_iter().chain(beside));
         for policy in workspace.distinct(candidates) {
             if !guarantee_files(workspace, &policy, named)?.is_empty() {
                 self.guaranteed.push(policy);

@@ -130,7 +130,7 @@ fn each_recipe_lints_clean_and_passes_its_trace() {
 }
 
 #[test]
-fn the_mended_example_denies_each_witness_against_its_draft() {
+fn the_fixed_example_denies_each_witness_against_its_draft() {
     let dir = Dir::copy_of(&format!("{ROOT}/examples/workspace"));
     let report = dir
         .run("lint draft.policy.json --format json")

@@ -9,7 +9,7 @@ never = [{ path = "args.branch", op = "in", value = ["main", "master"] }]
 "#;
 
 fn guarded(branches: Value) -> Value {
-    json!({ "deny_if": when("branch", "in", branches) })
+    json!({ "require": when("branch", "regex", json!("^[a-z]+$")), "deny_if": when("branch", "in", branches) })
 }
 
 fn catalog() -> Value {
@@ -79,15 +79,6 @@ fn a_pass_is_one_line_and_needs_no_traces() {
 }
 
 #[test]
-fn what_is_left_to_the_server_is_said_once() {
-    let twice = format!("{MAIN}{}", MAIN.replace("Nothing is", "Nor is it"));
-    assert_eq!(
-        project(&kept(), &twice).run("test").exits(0).out,
-        "A call may leave out `args.branch`, and then the server chooses.\nProved 2 guarantees.\n"
-    );
-}
-
-#[test]
 fn each_kind_of_breach_is_drawn() {
     let tools = json!({
         "push_files": guarded(json!(["main"])),
@@ -130,7 +121,7 @@ fn json_has_the_promised_keys_and_a_witness_that_replays() {
         entry,
         json!({
             "name": "Nothing is pushed to main", "file": "guarantees.toml", "line": 2, "policy": "policy.json",
-            "status": "broken", "tools": ["push_files", "update_file"], "witness": null,
+            "status": "broken", "tools": ["push_files", "update_file"], "witness": null, "uncovered": [], "readings": [],
         })
     );
     assert_eq!(witness[0]["args"]["branch"], "master");
@@ -156,7 +147,11 @@ fn a_long_witness_is_cut_for_people_only() {
 
 #[test]
 fn a_witness_that_does_not_fit_the_schema_is_marked() {
-    let dir = project(&kept(), &one(&never("args.url", "gt", "5")));
+    let dir = with_schema(
+        json!({ "deny_if": when("count", "gt", json!(5)) }),
+        json!({ "properties": { "count": { "type": "integer" } }, "required": ["count"] }),
+        &never("args.count", "gt", "5"),
+    );
     dir.run("test")
         .exits(1)
         .says("# Does not fit the tool's schema");
@@ -205,7 +200,7 @@ fn every_format_reports_a_breach() {
 }
 
 #[test]
-fn a_malformed_file_names_the_place_and_the_mend() {
+fn a_malformed_file_names_the_place_and_the_fix() {
     let total = |inner: &str| format!("at_most = {{ {inner} }}");
     let cases = [
         ("nevr = []".to_owned(), "Did you mean `never`?"),
@@ -252,7 +247,12 @@ fn a_malformed_file_names_the_place_and_the_mend() {
         (never("args.a", "exists", "1"), "must be a boolean"),
         (never("args.a", "regex", "\"(?=a)\""), "RE2"),
         (never("args.a", "under", "\"/a/*\""), "no folder"),
-        (never("args.a", "host", "[]"), "must be a host"),
+        (never("args.a", "host", "[]"), "a list of 1 to 1,000"),
+        (never("args.a", "sql", "\"read-only\""), "under `always`"),
+        (
+            total("max = 1, window = \"day\", per = \"team\""),
+            "`grant` or `all`",
+        ),
         (
             never("args.a", "host", "\"https://example.com\""),
             "no scheme",
@@ -342,7 +342,11 @@ fn a_guarantee_that_checks_nothing_is_an_error() {
             "no selected tool has",
         ),
         (both("args.repo", "a"), "all of its arguments"),
-        (both("args.branch", "master"), "no call can meet"),
+        (both("args.branch", "master"), "meets both of its `eq` conditions"),
+        ("never = [{ path = 'args.url', op = 'eq', value = 'a' }, { path = 'args.url', op = 'regex', value = 'b' }]".to_owned(), "no call can meet"),
+        (never("args.branch", "in", "['release/*']"), "a `*` is no wildcard"),
+        ("tools = ['delete_repo', 'wipe']\ncallable = false".to_owned(), "`wipe`: there is no such tool"),
+        ("tools = '{delete_repo,wipe_*}'\ncallable = false".to_owned(), "`wipe_*`: there is no such tool"),
     ];
     for (body, fix) in cases {
         project(&kept(), &one(&body))
@@ -389,12 +393,21 @@ fn guarantees_are_found_beside_the_policy_in_the_configuration_or_by_the_flag() 
     let dir = Dir::new();
     dir.json("a.policy.json", &kept())
         .json("b.policy.json", &slipped());
-    dir.write("a.guarantees.toml", MAIN)
-        .write("other.toml", MAIN);
+    dir.write(
+        "a.guarantees.toml",
+        MAIN.replace(
+            "categories = [\"write\", \"destructive\"]",
+            "tools = \"push_*\"",
+        ),
+    );
     assert_eq!(
         statuses(&dir.run("test --format json").exits(0)),
         ["proved"]
     );
+    dir.write("other.toml", MAIN)
+        .run("test")
+        .exits(2)
+        .says("no policy for `other.toml`");
     assert_eq!(
         statuses(
             &dir.run("test --guarantees other.toml --format json")
@@ -535,7 +548,11 @@ fn every_default_that_may_apply_counts() {
     let branch = |name: &str| json!({ "properties": { "branch": { "default": name } } });
     let schema = json!({ "oneOf": [branch("dev"), branch("main")] });
     let claim = never("args.branch", "eq", "\"main\"");
-    let dir = with_schema(guarded(json!(["main"])), schema, &claim);
+    let dir = with_schema(
+        json!({ "deny_if": when("branch", "exists", json!(true)) }),
+        schema,
+        &claim,
+    );
     assert_eq!(statuses(&dir.run("test --format json")), ["broken"]);
 
     let order = json!({ "properties": { "amount": {} }, "default": { "amount": 500 } });
@@ -562,14 +579,14 @@ fn a_condition_that_cannot_read_its_argument_checks_nothing() {
     };
     let glob = never("args.to", "glob", "\"*.env\"");
     let neq = "always = [{ path = \"args.to\", op = \"neq\", value = \"env\" }]";
-    assert!(run(json!("array"), &glob, 2).contains("Did you mean `args.to[]`?"));
-    assert!(run(json!("array"), neq, 2).contains("Did you mean `args.to[]`?"));
+    assert!(run(json!("array"), &glob, 2).contains("Add `args.to[]` to `path`"));
+    assert!(run(json!("array"), neq, 2).contains("Add `args.to[]` to `path`"));
     assert!(run(json!("string"), &never("args.to", "gt", "10"), 2).contains("cannot read"));
     assert!(
         run(json!("string"), &never("args.to", "regex", "'a^b'"), 2).contains("no text matches")
     );
-    assert!(run(json!(["string", "array"]), &glob, 0).contains("may send a list as `args.to`"));
-    assert!(!run(json!("string"), &glob, 0).contains("a list"));
+    assert!(run(json!(["string", "array"]), &glob, 1).contains(r#""to":[""#));
+    run(json!("string"), &glob, 0);
 }
 
 #[test]
@@ -581,20 +598,20 @@ fn a_misspelt_glob_beside_a_good_one_is_an_error() {
 }
 
 #[test]
-fn a_total_says_if_its_amount_may_be_left_out() {
+fn an_amount_that_may_be_left_out_has_no_bound_until_the_guarantee_gives_one() {
     let schema = json!({ "properties": { "amount": { "type": "number" } } });
     let claim = "at_most = { max = 100, window = \"day\", of = \"args.amount\" }";
     let limits = json!([limit("calls", 5, "day")]);
     let lax = json!({ "deny_if": when("amount", "not_in", json!([5, 10])), "limits": limits });
     let strict = json!({ "require": when("amount", "in", json!([5, 10])), "limits": limits });
-    let out = |rules| {
-        with_schema(rules, schema.clone(), claim)
-            .run("test")
-            .exits(0)
-            .out
-    };
-    assert!(out(lax).contains("may leave out `args.amount`"));
-    assert_eq!(out(strict), "Proved 1 guarantee.\n");
+    let run =
+        |rules: &Value, claim: &str| with_schema(rules.clone(), schema.clone(), claim).run("test");
+    run(&lax, claim)
+        .exits(1)
+        .says("only the server knows the amount");
+    run(&lax, &claim.replace(" }", ", default = 20 }")).exits(0);
+    run(&lax, &claim.replace(" }", ", default = 21 }")).exits(1);
+    run(&strict, claim).exits(0);
 }
 
 #[test]
@@ -658,17 +675,97 @@ fn a_host_that_may_have_any_port_is_held_once_user_names_are_denied() {
     }
 }
 
-#[test]
-fn a_proof_names_the_callable_tools_that_it_selects_and_skips() {
-    let mut rules = kept();
-    let quiet = project(&rules, MAIN).run("test").exits(0);
-    assert!(!quiet.out.contains("says nothing"), "{quiet:?}");
+fn uncovered(dir: &Dir) -> Value {
+    let entry = dir.run("test --format json").exits(1).json()["guarantees"][0].take();
+    assert_eq!(entry["status"], "unknown");
+    entry["uncovered"].clone()
+}
 
+/// The line of the report that sets `key`.
+fn line_to_paste(dir: &Dir, key: &str) -> String {
+    let out = dir.run("test").out;
+    out.lines()
+        .find(|line| line.trim().starts_with(key))
+        .unwrap()
+        .to_owned()
+}
+
+#[test]
+fn a_callable_tool_that_lacks_the_argument_is_uncovered() {
+    let mut rules = kept();
     rules["tools"]["delete_repo"] = json!({});
-    project(&rules, MAIN).run("test").exits(0).says(
-        "\"Nothing is pushed to main\" says nothing of `delete_repo`, where the catalog shows no `args.branch`. To cover such a tool, write",
+    let claim = one(&never("args.branch", "eq", "\"main\""));
+    let dir = project(&rules, &claim);
+    assert_eq!(
+        strings(&uncovered(&dir), "tool"),
+        ["delete_repo", "get_issue"]
     );
-    let of_all_tools = one(&never("args.branch", "eq", "\"main\""));
-    let quiet = project(&rules, &of_all_tools).run("test").exits(0);
-    assert!(!quiet.out.contains("says nothing"), "{quiet:?}");
+    insta::assert_snapshot!(dir.run("test").out);
+    dir.write("guarantees.toml", claim + &line_to_paste(&dir, "except ="));
+    dir.run("test").exits(0);
+    let shown = &dir.run("show --format json").json()["policies"][0]["guarantees"][0];
+    assert_eq!(
+        (&shown["covers"], &shown["excepts"]),
+        (
+            &json!(["push_files", "update_file"]),
+            &json!(["delete_repo", "get_issue"])
+        )
+    );
+}
+
+#[test]
+fn another_argument_of_the_same_role_is_uncovered_unless_the_policy_holds_it() {
+    let text = json!({ "type": "string" });
+    let schema =
+        json!({ "properties": { "to": { "format": "email" }, "bcc": text, "subject": text } });
+    let claim = "always = [{ path = 'args.to', op = 'in', value = ['a@example.com'] }]\n";
+    let mut rules = json!({ "require": when("to", "eq", json!("a@example.com")) });
+    let dir = with_schema(rules.clone(), schema.clone(), claim);
+    assert_eq!(
+        uncovered(&dir),
+        json!([{ "kind": "argument", "tool": "send", "argument": "args.bcc" }])
+    );
+    dir.write(
+        "guarantees.toml",
+        one(claim) + &line_to_paste(&dir, "except_args"),
+    );
+    dir.run("test").exits(0);
+    rules["deny_if"] = when("bcc", "neq", json!("a@example.com"));
+    with_schema(rules, schema, claim).run("test").exits(0);
+}
+
+#[test]
+fn a_tool_that_only_a_weak_guess_keeps_out_is_uncovered() {
+    let dir = Dir::with_tools(
+        json!({ "get_user": {}, "query_engine_drop_table": {}, "delete_user": { "deny_if": [{ "conditions": [] }] } }),
+    );
+    dir.write(
+        "guarantees.toml",
+        one("categories = 'destructive'\ncallable = false"),
+    );
+    assert_eq!(
+        uncovered(&dir),
+        json!([{ "kind": "category", "tool": "query_engine_drop_table", "argument": null }])
+    );
+    dir.write(
+        ".policy.toml",
+        format!("[[server]]\n{}", line_to_paste(&dir, "categories")),
+    );
+    dir.run("test").exits(0);
+}
+
+#[test]
+fn a_total_for_all_callers_needs_a_counter_that_they_share() {
+    for (scope, code) in [("grant", 1), ("policy", 0)] {
+        let mut five = limit("calls", 5, "day");
+        five["scope"] = json!(scope);
+        let dir = with_schema(
+            json!({ "limits": [five] }),
+            json!({}),
+            "at_most = { max = 5, window = 'day', per = 'all' }",
+        );
+        dir.run("test")
+            .exits(code)
+            .says(if code == 1 { "grant-2" } else { "Proved" });
+    }
 }

@@ -20,6 +20,8 @@ mod evaluator;
 mod findings;
 mod formats;
 mod guarantees;
+mod guarantees_fix;
+mod guarantees_readings;
 mod holes;
 mod holes_denials;
 mod holes_siblings;

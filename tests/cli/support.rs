@@ -221,3 +221,25 @@ pub fn mock_server() -> String {
         .unwrap()
         .to_owned()
 }
+
+/// A catalog's entry. An argument is required unless it has a default, and a bare word stands for its type.
+pub fn tool(name: &str, arguments: Value) -> Value {
+    let (mut properties, mut required) = (json!({}), Vec::new());
+    for (key, schema) in arguments.as_object().unwrap() {
+        properties[key] = if schema.is_string() {
+            json!({ "type": schema })
+        } else {
+            schema.clone()
+        };
+        required.extend(schema.get("default").is_none().then_some(key));
+    }
+    json!({ "name": name, "inputSchema": { "type": "object", "properties": properties, "required": required } })
+}
+
+impl Dir {
+    pub fn allows(&self, tool: &str, args: &Value) -> bool {
+        self.run_with(&["eval", tool, &args.to_string()], |_| {})
+            .code
+            == 0
+    }
+}

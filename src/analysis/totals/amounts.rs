@@ -6,6 +6,7 @@ use crate::analysis::answer::Answer;
 use crate::analysis::range::Range;
 use crate::analysis::rules::reachable;
 use crate::analysis::solver::Solver;
+use crate::domain::scalar;
 use crate::model::{ArgPath, Choices, Comparison, Formula, Policy, Test, Value};
 
 pub struct Amounts<'a> {
@@ -20,7 +21,7 @@ pub struct Amounts<'a> {
     pub named: Vec<f64>,
     /// No number is above this.
     pub highest: f64,
-    /// Numbers in quotes, and the default.
+    /// Numbers in quotes, the default, and all else that is no number.
     pub others: Vec<Other>,
 }
 
@@ -79,17 +80,18 @@ impl<'a> Amounts<'a> {
         });
 
         let mut others = Vec::from_iter(in_quotes(&passing, path, enough, solver)?);
-        if let Some(default) = tool.default.filter(|default| *default > 0.0) {
-            let calls = Formula::absent(path);
-            let example = Example {
-                calls: calls.clone(),
-                amount: default,
-            };
-            others.push(Other {
-                calls,
-                highest: default,
-                example: Some(example),
-            });
+        for (calls, amount) in tool.unread(path)? {
+            if amount > 0.0 && passing.and(calls.clone()).is_possible(solver) != Ok(false) {
+                let example = Some(Example {
+                    calls: calls.clone(),
+                    amount,
+                });
+                others.push(Other {
+                    calls,
+                    highest: amount,
+                    example,
+                });
+            }
         }
         Ok(Some(Self {
             tool: tool.name,
@@ -191,7 +193,8 @@ fn in_quotes(
     let mut example = None;
     for spelling in [
         spelt(wanted.to_string()),
-        quoted::above(path, wanted - 1)?,
+        quoted::compared(path, Comparison::Gt, wanted - 1)?,
+        Formula::among(path, scalar::spellings(&Value::number(wanted as f64))),
         calls.clone(),
     ] {
         if let Some(args) = passing.and(spelling).solve(solver)?

@@ -3,7 +3,7 @@
 //! A counter drops the fraction of each amount, so each call can hide almost 1 from a budget. A second limit, on the number
 //! of calls, bounds what is hidden.
 
-use crate::model::{ArgPath, CatalogTool};
+use crate::model::{ArgPath, CatalogTool, Cost, Limit};
 use crate::risk::Wording;
 use crate::text::json::Kind;
 
@@ -27,6 +27,20 @@ impl Budget {
         let calls = affordable.min(most_calls.unwrap_or(affordable)).max(1);
         let amount = total.saturating_sub(calls);
         (amount >= 1).then_some(Self { amount, calls })
+    }
+
+    /// Whether each budget on `path` among `limits` has such a limit on calls beside it.
+    pub fn caps_fractions(limits: &[Limit], path: &ArgPath) -> bool {
+        let mut budgets = limits
+            .iter()
+            .filter(|limit| limit.cost.path() == Some(path));
+        budgets.all(|Limit { counter, max, .. }| {
+            limits.iter().any(|calls| {
+                let is_alike =
+                    (calls.counter.window, calls.counter.scope) == (counter.window, counter.scope);
+                is_alike && calls.cost == Cost::Fixed(1) && calls.max <= max / Self::PARTS
+            })
+        })
     }
 
     /// The tightest such limits that have room for `amount` and for `calls`.

@@ -8,10 +8,11 @@
 mod amounts;
 mod budget;
 mod measure;
+mod pooled;
 mod quoted;
 mod repeats;
 mod search;
 
 pub use budget::{Budget, has_fractions};
-pub use measure::{Counted, Measure};
+pub use measure::{Measure, UNBOUNDED};
 pub use repeats::{most_repeats, repeated};

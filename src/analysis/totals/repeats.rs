@@ -78,6 +78,6 @@ impl Measure<'_> {
         let largest = || passing.largest(path, Range::at_least(1), &mut Solver::quick());
         calls.is_some_and(|calls| calls > 0.0 && reaches_with(total / calls))
             || matches!(largest(), Ok(Some(amount)) if reaches_with(amount as f64))
-            || (tool.default).is_some_and(|amount| reaches(Formula::absent(path), amount))
+            || reaches(Formula::absent(path), tool.left_out)
     }
 }

@@ -26,11 +26,10 @@ pub struct RecordedCall {
 
 impl RecordedCall {
     fn at(line: &Line) -> Self {
-        let before = &line.batch.text[..line.record.span.start];
         Self {
             tool: line.tool.to_string(),
             file: line.batch.file.to_string(),
-            line: line.batch.origin.after(before).line,
+            line: line.number(),
         }
     }
 }

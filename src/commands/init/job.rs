@@ -6,9 +6,12 @@ use super::learn;
 use super::starter::{self, OpenQuestion};
 use crate::clients::{self, Imported};
 use crate::commands::options::{Destination, Tools};
-use crate::text::diagnostic::Result;
+use crate::guarantee::{self, Subject};
+use crate::text::Source;
+use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::words::{count, quote, visible};
 use crate::workspace::{ChosenTools, POLICY, Workspace};
+use crate::{files, load};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -17,6 +20,9 @@ pub struct Options {
     /// Learn the least policy that allows the calls in these traces, or folders of them
     #[arg(long, value_name = "PATH", num_args = 1.., conflicts_with = "names")]
     pub traces: Vec<PathBuf>,
+    /// Also write the rules that keep the guarantees in this file; may be repeated
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["traces", "from"])]
+    pub guarantees: Vec<PathBuf>,
     /// Start from the permission file of Claude Code, Codex or OpenCode
     #[arg(long, value_name = "FILE", conflicts_with_all = ["names", "traces"])]
     pub from: Option<PathBuf>,
@@ -42,15 +48,61 @@ pub struct FirstPolicy {
     pub text: String,
     pub tools: usize,
     pub notes: Vec<String>,
+    /// The guarantees that still need a person.
+    pub findings: Vec<Diagnostic>,
 }
 
-pub fn from_tools(chosen: &ChosenTools) -> Result<FirstPolicy> {
-    let policy = starter::run(chosen)?;
-    Ok(FirstPolicy {
-        text: policy.text,
+pub fn from_tools(chosen: &ChosenTools, guarantees: &[PathBuf]) -> Result<FirstPolicy> {
+    let mut all = Vec::new();
+    for path in guarantees {
+        all.extend(guarantee::read(&files::read_text(path)?.source)?);
+    }
+    let classifier = chosen.setting.classifier();
+    let is_wanted = |name: &str| {
+        all.iter()
+            .any(|one| one.guarantee.wants_callable(name, classifier))
+    };
+    let starter = starter::run(chosen, is_wanted)?;
+    let mut first = FirstPolicy {
+        text: starter.text,
         tools: chosen.names.len(),
-        notes: question_notes(policy.open_questions),
-    })
+        notes: question_notes(starter.open_questions),
+        findings: Vec::new(),
+    };
+    if all.is_empty() {
+        return Ok(first);
+    }
+    let loaded = load::policy(&Source::new(POLICY, first.text))?;
+    let subject = Subject {
+        policy: &loaded.policy,
+        classifier,
+    };
+    if let Some(error) = all
+        .iter()
+        .find_map(|one| guarantee::impossible(one, &[subject]))
+    {
+        return Err(error.into());
+    }
+    let all = Vec::from_iter(&all);
+    let repaired = guarantee::repair(subject, &all)?;
+    first
+        .notes
+        .splice(0..0, repaired.notes(&loaded.policy, &all));
+    first.text = loaded.rewritten(&repaired.policy);
+    let loaded = load::policy(&Source::new(POLICY, first.text.clone()))?;
+    for written in all {
+        let proof = guarantee::prove(
+            Subject {
+                policy: &loaded.policy,
+                classifier,
+            },
+            &written.guarantee,
+        );
+        first
+            .findings
+            .extend(guarantee::finding(written, &loaded, classifier, &proof));
+    }
+    Ok(first)
 }
 
 pub fn from_traces(options: &Options, config: Option<&Path>) -> Result<FirstPolicy> {
@@ -74,6 +126,7 @@ pub fn from_traces(options: &Options, config: Option<&Path>) -> Result<FirstPoli
         text: policy.text,
         tools: policy.tools.len(),
         notes,
+        findings: Vec::new(),
     })
 }
 
@@ -86,7 +139,12 @@ pub fn from_client(
     let catalog = options.tools.catalog.as_deref();
     let setting = Workspace::open(config)?.setting(options.policy(), catalog)?;
     let Imported { text, tools, notes } = clients::import(file, server, setting.classifier())?;
-    Ok(FirstPolicy { text, tools, notes })
+    Ok(FirstPolicy {
+        text,
+        tools,
+        notes,
+        findings: Vec::new(),
+    })
 }
 
 fn question_notes(questions: Vec<OpenQuestion>) -> Vec<String> {

@@ -2,16 +2,12 @@
 
 use std::path::Path;
 
-use similar::Algorithm;
-use similar::udiff::unified_diff;
-
 use super::options::Options;
 use crate::files::{self, DOCUMENT_LIMIT, Text};
 use crate::finding::INVALID_JSON;
 use crate::lint::{Levels, Linted, fix, lint};
-use crate::text::Source;
 use crate::text::diagnostic::Result;
-use crate::text::words::{is_unprintable, visible};
+use crate::text::patch;
 use crate::workspace::Setting;
 
 /// One policy, and what became of it.
@@ -53,36 +49,11 @@ pub fn lint_file<'a>(
         Ok(Text { source, encoding }) => {
             let fixed = fix(&source, levels);
             if fixed.count > 0 {
-                let bytes = [encoding.mark(), encoding.encode(&fixed.source.text)].concat();
-                files::write(path, &bytes)?;
+                files::write_text(path, &fixed.source.text, encoding)?;
             }
             file.fixes = fixed.count;
             file.linted = fixed.linted;
         }
     }
     Ok(file)
-}
-
-/// A unified diff that is safe to print.
-fn patch(before: &Source, after: &Source) -> String {
-    const CONTEXT_LINES: usize = 3;
-    let name = visible(&before.name);
-    let (old, new) = (format!("a/{name}"), format!("b/{name}"));
-    // `TextDiff` is generic, so it would be compiled with this crate, and add a tenth to its code.
-    let diff = unified_diff(
-        Algorithm::Myers,
-        &before.text,
-        &after.text,
-        CONTEXT_LINES,
-        Some((&old, &new)),
-    );
-    let mut patch = String::new();
-    for c in diff.chars() {
-        if is_unprintable(c) && !c.is_ascii_whitespace() {
-            patch.push_str(&visible(&c.to_string()));
-        } else {
-            patch.push(c);
-        }
-    }
-    patch
 }

@@ -10,7 +10,7 @@ use crate::replay::RealTraffic;
 use crate::text::diagnostic::{Result, fail};
 use crate::text::words::quote;
 use crate::trace::TraceReader;
-use crate::workspace::{FileIndex, Workspace};
+use crate::workspace::{FileIndex, Guarantees, Workspace};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -51,12 +51,16 @@ pub fn run(options: &Options, config: Option<&Path>) -> Result<Shown> {
     let mut policies = Vec::new();
     for (path, traces) in found.iter().zip(&traces) {
         let selected = workspace.select(path, catalog)?;
-        let (policy, classifier) = (&selected.loaded.policy, selected.setting.classifier());
-        let usage = replay(policy, traces)?;
+        let usage = replay(&selected.loaded.policy, traces)?;
+        let Guarantees { written, errors } = workspace.guarantees_of(path);
+        if let Some(error) = errors.into_iter().next() {
+            return Err(error);
+        }
+        let guarantees = Vec::from_iter(written.iter().map(|one| &one.guarantee));
         policies.push(survey(
             files::name_of(path),
-            policy,
-            classifier,
+            selected.subject(),
+            &guarantees,
             usage.as_ref(),
         ));
     }

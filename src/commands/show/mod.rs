@@ -4,8 +4,7 @@ mod job;
 mod reach;
 mod survey;
 mod usage;
-mod wording;
 
 pub use job::{Options, Shown, run};
 pub use reach::{Access, Most, Total};
-pub use survey::{Peak, ShownPolicy, ShownRule, ShownTool, UnusedValues};
+pub use survey::{Peak, ShownGuarantee, ShownPolicy, ShownRule, ShownTool, UnusedValues};

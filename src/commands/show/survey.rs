@@ -7,9 +7,9 @@ use foldhash::HashMap;
 
 use super::reach::{Access, Most, Reach, Total};
 use super::usage::{Calls, Usage};
-use super::wording;
 use crate::analysis::{Slicer, unlisted_name};
-use crate::model::{ArgPath, Effect, PlacedEntry, PlacedLimit, Policy, RuleId, Value};
+use crate::guarantee::{self, Guarantee, Subject, known_tools, prove};
+use crate::model::{ArgPath, Effect, EntryKind, PlacedEntry, PlacedLimit, Policy, RuleId, Value};
 use crate::risk::{Category, Classifier};
 use crate::text::words::{count, list};
 use crate::work;
@@ -21,6 +21,39 @@ pub struct ShownPolicy {
     /// What a tool gets that is in no row.
     pub other: ShownTool,
     pub has_traces: bool,
+    pub guarantees: Vec<ShownGuarantee>,
+}
+
+pub struct ShownGuarantee {
+    pub name: String,
+    pub claim: String,
+    pub status: &'static str,
+    /// The tools that it was checked on.
+    pub covers: Vec<String>,
+    /// The tools and arguments that it knowingly leaves out.
+    pub excepts: Vec<String>,
+    pub uncovered: Vec<String>,
+}
+
+impl ShownGuarantee {
+    /// None if it is about none of the policy's tools.
+    fn new(subject: Subject, guarantee: &Guarantee) -> Option<Self> {
+        let proof = prove(subject, guarantee);
+        let selection = &guarantee.selection;
+        let mut excepts = known_tools(subject.policy, subject.classifier);
+        excepts.retain(|name| selection.except.iter().any(|glob| glob.names(name)));
+        let excepts = excepts.into_iter().map(str::to_owned);
+        (!proof.is_out_of_scope()).then(|| Self {
+            name: guarantee.name.clone(),
+            claim: guarantee.claim.described(),
+            status: proof.status.name(),
+            covers: proof.tools.iter().map(|tool| tool.name.clone()).collect(),
+            excepts: excepts
+                .chain(selection.except_args.iter().map(ToString::to_string))
+                .collect(),
+            uncovered: proof.uncovered.iter().map(ToString::to_string).collect(),
+        })
+    }
 }
 
 pub struct ShownTool {
@@ -62,10 +95,11 @@ pub struct UnusedValues {
 
 pub fn survey(
     file: String,
-    policy: &Policy,
-    classifier: Classifier,
+    subject: Subject,
+    guarantees: &[&Guarantee],
     usage: Option<&Usage>,
 ) -> ShownPolicy {
+    let Subject { policy, classifier } = subject;
     let mut names: BTreeSet<&str> = policy.tool_names().collect();
     if let Some(catalog) = classifier.catalog {
         names.extend(catalog.tools().iter().map(|tool| tool.name.as_str()));
@@ -77,6 +111,7 @@ pub fn survey(
         policy,
         classifier,
         usage,
+        guarantees,
         slicer: Slicer::new(policy),
         sharers: sharers(policy),
     };
@@ -90,6 +125,10 @@ pub fn survey(
             ..rows.row(&unlisted_name(&[policy]))
         },
         has_traces: usage.is_some(),
+        guarantees: work::each(guarantees, |one| ShownGuarantee::new(subject, one))
+            .into_iter()
+            .flatten()
+            .collect(),
     }
 }
 
@@ -109,6 +148,7 @@ struct Rows<'a> {
     policy: &'a Policy,
     classifier: Classifier<'a>,
     usage: Option<&'a Usage<'a>>,
+    guarantees: &'a [&'a Guarantee],
     slicer: Slicer<'a>,
     sharers: HashMap<usize, BTreeSet<Option<&'a str>>>,
 }
@@ -159,9 +199,18 @@ impl Rows<'_> {
         }
         if let Some(tool) = standing.listed {
             for PlacedEntry { kind, entry, .. } in self.policy.tools[tool].entries() {
-                if let Some(text) = wording::entry(kind, entry) {
-                    rules.push(ShownRule { text, peak: None });
-                }
+                let words = entry.in_words();
+                let text = match (
+                    guarantee::told(self.guarantees, self.classifier, name, kind, entry),
+                    kind,
+                ) {
+                    (Some(message), _) => message.to_owned(),
+                    (None, EntryKind::Require) if words.is_empty() => continue,
+                    (None, EntryKind::DenyIf) if words.is_empty() => "always denied".to_owned(),
+                    (None, EntryKind::Require) => format!("only if {words}"),
+                    (None, EntryKind::DenyIf) => format!("denied if {words}"),
+                };
+                rules.push(ShownRule { text, peak: None });
             }
         }
         for placed in self.policy.limits_for(standing.listed) {

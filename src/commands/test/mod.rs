@@ -1,6 +1,7 @@
 //! The job of `policy test`: replay traces under their policies, prove their guarantees, and measure what they would catch.
 
 mod coverage;
+mod fix;
 mod generate;
 mod generated_folder;
 mod mutation;

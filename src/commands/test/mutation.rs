@@ -2,7 +2,7 @@
 
 use super::proofs::Checked;
 use super::replays::PolicyReplays;
-use crate::guarantee::{self, Claim, Status};
+use crate::guarantee::{self, Claim, Status, Subject};
 use crate::model::Policy;
 use crate::replay::mutate::{Changed, Fate, Mutant, MutationTester};
 use crate::text::diagnostic::Diagnostic;
@@ -104,14 +104,14 @@ pub fn mutants(replays: &PolicyReplays, guarantees: &[Checked]) -> Mutants {
             if !may_turn_on(checked, &changed) {
                 return false;
             }
-            let is_total = matches!(guarantee.claim, Claim::AtMost { .. });
+            let is_total = matches!(guarantee.claim, Claim::AtMost(_));
             let mutant = if is_total {
                 changed.whole
             } else {
                 changed.part
             };
-            let proof = guarantee::prove(mutant(), classifier, guarantee, changed.tool);
-            matches!(proof.status, Status::Broken(_))
+            let policy = mutant();
+            guarantee::is_broken(Subject { policy, classifier }, guarantee, changed.tool)
         })
     };
 
@@ -128,7 +128,7 @@ pub fn mutants(replays: &PolicyReplays, guarantees: &[Checked]) -> Mutants {
 
 fn may_turn_on(checked: &Checked, changed: &Changed) -> bool {
     let mut tools = checked.proof.tools.iter().map(|tool| tool.name.as_str());
-    if matches!(checked.written.guarantee.claim, Claim::AtMost { .. }) {
+    if matches!(checked.written.guarantee.claim, Claim::AtMost(_)) {
         // A total can turn on another tool, through a counter that they share.
         let is_near = |part: &Policy| tools.any(|name| part.standing(name).listed.is_some());
         return changed.around.is_none_or(is_near);

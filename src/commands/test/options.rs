@@ -21,6 +21,12 @@ pub struct Options {
     /// Pass over the files that git does not track, unless they are named
     #[arg(long, conflicts_with = "generate")]
     pub tracked: bool,
+    /// Write the rules that keep the guarantees into each policy
+    #[arg(long, conflicts_with_all = ["update", "generate"])]
+    pub fix: bool,
+    /// With --fix, show the edits and write nothing
+    #[arg(long, requires = "fix")]
+    pub diff: bool,
     /// Write the present decisions in as expectations
     #[arg(long)]
     pub update: bool,

@@ -6,9 +6,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::options::Options;
-use crate::analysis::{Solver, may_be_callable};
-use crate::guarantee::{self, Claim, Proof, Status, Subject, Written};
-use crate::model::{LimitName, Policy};
+use crate::guarantee::{self, Claim, Proof, Subject, Written};
+use crate::model::LimitName;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::work;
 use crate::workspace::{GuaranteeFile, SelectedPolicy, Selection, Workspace};
@@ -23,8 +22,6 @@ pub struct Checked {
     pub finding: Option<Diagnostic>,
     /// The unconfirmed limits that the result turns on.
     pub unconfirmed: BTreeSet<LimitName>,
-    /// If it is proved: the callable tools that a glob or a category selects, but that lack the argument.
-    pub passed_over: Vec<String>,
 }
 
 #[derive(Default)]
@@ -73,7 +70,7 @@ impl Proofs {
 
 fn checking_nothing(file: &GuaranteeFile, subjects: &[Subject]) -> Vec<Option<Diagnostic>> {
     work::each(&file.guarantees, |written| {
-        guarantee::checks_nothing(written, subjects)
+        guarantee::impossible(written, subjects)
     })
 }
 
@@ -94,39 +91,37 @@ fn other_policies(
 
 /// None if the guarantee is about none of this policy's tools.
 fn check(written: &Arc<Written>, selected: &SelectedPolicy) -> Option<Checked> {
-    let Subject { policy, classifier } = selected.subject();
-    let proof = guarantee::prove(policy, classifier, &written.guarantee, None);
-    if proof.tools.is_empty() && matches!(proof.status, Status::Proved) {
+    let proof = guarantee::prove(selected.subject(), &written.guarantee);
+    if proof.is_out_of_scope() {
         return None;
     }
     Some(Checked {
         written: Arc::clone(written),
         policy: selected.loaded.document.source.name.clone(),
-        finding: guarantee::finding(written, &selected.loaded, &proof),
+        finding: guarantee::finding(
+            written,
+            &selected.loaded,
+            selected.subject().classifier,
+            &proof,
+        ),
         unconfirmed: unconfirmed(written, selected.subject(), &proof),
-        passed_over: passed_over(written, policy, &proof),
         proof,
     })
-}
-
-fn passed_over(written: &Written, policy: &Policy, proof: &Proof) -> Vec<String> {
-    // With no selection, the author expects that most tools are not concerned.
-    if !matches!(proof.status, Status::Proved) || !written.guarantee.selection.restricts() {
-        return Vec::new();
-    }
-    let mut solver = Solver::quick();
-    let mut tools = proof.lacking.clone();
-    tools.retain(|tool| may_be_callable(policy, tool, solver.next_question()));
-    tools
 }
 
 /// The unconfirmed limits of the tools, if a total comes out otherwise when each limit counts alone.
 fn unconfirmed(written: &Written, subject: Subject, proof: &Proof) -> BTreeSet<LimitName> {
     let Subject { policy, classifier } = subject;
     let mut names = BTreeSet::new();
-    if matches!(written.guarantee.claim, Claim::AtMost { .. })
+    if matches!(written.guarantee.claim, Claim::AtMost(_))
         && let Some(apart) = policy.counted_apart()
-        && let other = guarantee::prove(apart, classifier, &written.guarantee, None)
+        && let other = guarantee::prove(
+            Subject {
+                policy: apart,
+                classifier,
+            },
+            &written.guarantee,
+        )
         && discriminant(&other.status) != discriminant(&proof.status)
     {
         for tool in &proof.tools {

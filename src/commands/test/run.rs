@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::coverage::PolicyCoverage;
+use super::fix::{self, Fixed};
 use super::generate::{self, Generated};
 use super::generated_folder;
 use super::mutation::MutationScore;
@@ -20,6 +21,7 @@ use crate::workspace::{Selection, Tree, Workspace};
 /// What a run found. A stage that was not asked for, or that an error kept it from, is `None`.
 #[derive(Default)]
 pub struct TestRun {
+    pub fixed: Option<Fixed>,
     pub updated: Option<Updated>,
     pub replayed: Option<Replayed>,
     pub guarantees: Vec<Checked>,
@@ -108,9 +110,14 @@ impl TestRun {
             }
         }
 
+        // Rules are written only for guarantees that can be what their author meant.
+        let mut proofs = Proofs::run(&mut workspace, &selection, options)?;
+        if options.fix && self.errors.is_empty() && proofs.errors.is_empty() {
+            self.fixed = Some(fix::policies(&mut selection, options.diff)?);
+            proofs = Proofs::run(&mut workspace, &selection, options)?;
+        }
         let mut replays = Replays::run(&selection, options);
         self.errors.append(&mut replays.errors);
-        let mut proofs = Proofs::run(&mut workspace, &selection, options)?;
         self.errors.append(&mut proofs.errors);
         self.guarantees = proofs.checked;
         let unconfirmed = unconfirmed(&selection, &replays, &self.guarantees);

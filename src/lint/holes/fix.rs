@@ -66,14 +66,16 @@ impl Fix {
 }
 
 fn value_json(test: &Test) -> serde_json::Value {
-    serde_json::from_str(&test.value().to_string()).unwrap_or_default()
+    (&test.value()).into()
 }
 
 fn entry_json(conditions: &[Condition]) -> serde_json::Value {
-    let written = conditions.iter().map(|Condition { path, test }| {
-        json!({ "path": path.to_string(), "op": test.operator(), "value": value_json(test) })
-    });
-    json!({ "conditions": written.collect::<Vec<_>>() })
+    let conditions = conditions.to_vec();
+    (&Entry {
+        conditions,
+        on_deny: None,
+    })
+        .into()
 }
 
 impl Facts<'_> {

@@ -14,7 +14,7 @@ pub fn check(facts: &Facts) -> Vec<Diagnostic> {
         } in tool.conditions()
         {
             let Condition { path, test } = condition;
-            if kind == EntryKind::DenyIf && matches_any_text(test) {
+            if kind == EntryKind::DenyIf && matches_a_whole_kind(test) {
                 continue;
             }
             if let Some(finding) = mismatch(facts, tool, Place::Condition(id), path, Some(test)) {
@@ -30,9 +30,21 @@ pub fn check(facts: &Facts) -> Vec<Diagnostic> {
     findings
 }
 
-/// Denying any text is how a policy keeps out a number in quotes.
-fn matches_any_text(test: &Test) -> bool {
-    matches!(test, Test::Regex(pattern) if ["", "a", "0"].iter().all(|text| pattern.is_match(text)))
+/// Denying every text, number or boolean is how a policy keeps out a value of the wrong type, such as a number in quotes.
+fn matches_a_whole_kind(test: &Test) -> bool {
+    let texts = ["", "a", "0"].map(|text| Value::Text(text.to_owned()));
+    let kinds = [
+        &texts[..],
+        &[f64::MIN, f64::MAX].map(Value::number),
+        &[true, false].map(Value::Bool),
+    ];
+    let is_negative = matches!(test, Test::Neq(_) | Test::NotIn(_));
+    !is_negative
+        && kinds.iter().any(|values| {
+            values
+                .iter()
+                .all(|value| test.holds(Some(value.to_json().view())))
+        })
 }
 
 /// With no test, the argument is an `increment_from`.

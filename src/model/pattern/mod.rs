@@ -1,6 +1,7 @@
 //! Patterns in Go's RE2 syntax, translated once for the evaluator and the analysis alike.
 
 mod alphabet;
+mod automaton;
 mod bounds;
 mod characters;
 mod class;
@@ -12,7 +13,10 @@ mod nfa;
 mod outline;
 mod parse;
 mod parser;
+mod parts;
 mod piece;
+mod shortening;
+mod widening;
 
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
@@ -20,11 +24,14 @@ use foldhash::HashMap;
 use regex_syntax::hir::Hir;
 
 pub use alphabet::{Classes, oddness, plainest};
+pub use automaton::{Automaton, State};
 pub use bounds::{MAX_REPEAT, MAX_TOTAL_SIZE, PatternError};
 pub use marks::{Alternative, Mark};
 use matcher::Matcher;
-pub use nfa::compile;
 pub use outline::{Outline, Part};
+pub use parts::{Parts, either};
+pub use shortening::{Shortening, Where};
+pub use widening::Widening;
 
 #[derive(Clone, Debug)]
 pub struct Pattern(Arc<Translated>);

@@ -14,6 +14,7 @@ pub struct ClassifyOutput<'a> {
 struct ToolEntry<'a> {
     name: &'a str,
     category: Category,
+    sure: bool,
     risk: &'a str,
     signals: &'a [Signal],
     reason: &'a str,
@@ -24,6 +25,7 @@ impl<'a> ClassifyOutput<'a> {
         let tools = tools.iter().map(|tool| ToolEntry {
             name: &tool.name,
             category: tool.category,
+            sure: tool.is_sure,
             risk: tool.category.risk(),
             signals: &tool.signals,
             reason: &tool.reason,

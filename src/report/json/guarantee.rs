@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::finding::witness;
 use crate::commands::test::Checked;
-use crate::guarantee::Status;
+use crate::guarantee::{Gap, Status, Uncovered};
 use crate::trace::misfit_of;
 
 #[derive(Serialize)]
@@ -16,7 +16,31 @@ pub struct GuaranteeEntry<'a> {
     policy: &'a str,
     status: &'a str,
     tools: Vec<&'a str>,
+    uncovered: Vec<UncoveredEntry<'a>>,
     witness: Vec<Value>,
+    readings: &'a [String],
+}
+
+#[derive(Serialize)]
+struct UncoveredEntry<'a> {
+    kind: &'static str,
+    tool: &'a str,
+    argument: Option<String>,
+}
+
+impl<'a> UncoveredEntry<'a> {
+    fn new(Uncovered { tool, gap }: &'a Uncovered) -> Self {
+        let (kind, argument) = match gap {
+            Gap::Tool { .. } => ("tool", None),
+            Gap::Argument(path) => ("argument", Some(path.to_string())),
+            Gap::Category(_) => ("category", None),
+        };
+        Self {
+            kind,
+            tool,
+            argument,
+        }
+    }
 }
 
 impl<'a> GuaranteeEntry<'a> {
@@ -27,10 +51,11 @@ impl<'a> GuaranteeEntry<'a> {
             file: &written.source.name,
             line: written.source.position(written.name.start).line,
             policy: &checked.policy,
-            status: match proof.status {
-                Status::Proved => "proved",
-                Status::Broken(_) => "broken",
-                Status::Unknown { .. } => "unknown",
+            status: proof.status.name(),
+            uncovered: proof.uncovered.iter().map(UncoveredEntry::new).collect(),
+            readings: match &proof.status {
+                Status::Broken(breach) => &breach.readings,
+                _ => &[],
             },
             tools: proof.tools.iter().map(|tool| tool.name.as_str()).collect(),
             witness: checked
@@ -44,7 +69,10 @@ impl<'a> GuaranteeEntry<'a> {
 /// What the entry has no key for: why the status is unknown, or why the witness does not fit.
 pub fn note(checked: &Checked) -> Option<String> {
     let finding = checked.finding.as_ref()?;
-    if matches!(checked.proof.status, Status::Unknown { .. }) {
+    if matches!(
+        checked.proof.status,
+        Status::Uncovered | Status::Unknown { .. }
+    ) {
         return Some(finding.message.clone());
     }
     let why = misfit_of(&finding.witness)?;

@@ -16,6 +16,17 @@ struct PolicyEntry<'a> {
     file: &'a str,
     tools: Vec<ToolEntry<'a>>,
     other_tools: Allowance<'a>,
+    guarantees: Vec<GuaranteeEntry<'a>>,
+}
+
+#[derive(Serialize)]
+struct GuaranteeEntry<'a> {
+    name: &'a str,
+    claim: &'a str,
+    status: &'a str,
+    covers: &'a [String],
+    excepts: &'a [String],
+    uncovered: &'a [String],
 }
 
 #[derive(Serialize)]
@@ -72,6 +83,14 @@ impl<'a> ShowOutput<'a> {
             file: &policy.file,
             tools: policy.tools.iter().map(ToolEntry::new).collect(),
             other_tools: Allowance::new(&policy.other),
+            guarantees: Vec::from_iter(policy.guarantees.iter().map(|one| GuaranteeEntry {
+                name: &one.name,
+                claim: &one.claim,
+                status: one.status,
+                covers: &one.covers,
+                excepts: &one.excepts,
+                uncovered: &one.uncovered,
+            })),
         };
         Self {
             policies: shown.policies.iter().map(entry).collect(),
@@ -121,11 +140,7 @@ impl<'a> ToolEntry<'a> {
         });
         let unused = tool.unused_values.iter().map(|list| UnusedEntry {
             path: list.path.to_string(),
-            values: list
-                .values
-                .iter()
-                .map(|value| serde_json::from_str(value.to_json().view().raw()).unwrap_or_default())
-                .collect(),
+            values: list.values.iter().map(Value::from).collect(),
         });
         Self {
             name: &tool.name,

@@ -16,6 +16,10 @@ pub enum Kind {
 }
 
 impl Kind {
+    pub fn is_container(self) -> bool {
+        matches!(self, Self::Array | Self::Object)
+    }
+
     pub fn described(self) -> &'static str {
         match self {
             Self::Null => "null",

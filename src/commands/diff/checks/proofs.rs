@@ -2,7 +2,7 @@
 
 use super::loosened::{Kind, Loosened};
 use crate::commands::diff::pair::policy_or_none;
-use crate::guarantee::{Claim, Proof, Status, Written, finding, prove};
+use crate::guarantee::{Claim, Proof, Status, Subject, Written, finding, prove};
 use crate::load::Loaded;
 use crate::model::{Effect, Policy};
 use crate::risk::Classifier;
@@ -30,12 +30,24 @@ impl Trial<'_> {
     /// None if it still holds, or never did.
     pub fn lost(&self, written: &Written) -> Option<Loosened> {
         let guarantee = &written.guarantee;
-        let held = prove(self.old, self.before, guarantee, None);
-        if !matches!(held.status, Status::Proved) {
+        let held = prove(
+            Subject {
+                policy: self.old,
+                classifier: self.before,
+            },
+            guarantee,
+        );
+        if !matches!(held.status, Status::Proved | Status::Uncovered) {
             return None;
         }
         let policy = policy_or_none(self.new);
-        let mut proofs = vec![prove(policy, self.after, guarantee, None)];
+        let mut proofs = vec![prove(
+            Subject {
+                policy,
+                classifier: self.after,
+            },
+            guarantee,
+        )];
         // A tool must not slip out by a change to its category override, nor by the loss of the catalog.
         let as_before = Classifier {
             catalog: self.after.catalog.or(self.before.catalog),
@@ -43,7 +55,13 @@ impl Trial<'_> {
         };
         if !self.has_same_overrides() || as_before.catalog.is_some() != self.after.catalog.is_some()
         {
-            proofs.push(prove(policy, as_before, guarantee, None));
+            proofs.push(prove(
+                Subject {
+                    policy,
+                    classifier: as_before,
+                },
+                guarantee,
+            ));
         }
 
         let is_broken = |proof: &&Proof| matches!(proof.status, Status::Broken(_));
@@ -78,7 +96,7 @@ impl Trial<'_> {
         let mut lost = Loosened::at(kind, &written.source, written.name, summary);
         lost.fails_gate = true;
         if let (Some(loaded), Some(proof)) = (self.new, failed)
-            && let Some(finding) = finding(written, loaded, proof)
+            && let Some(finding) = finding(written, loaded, self.after, proof)
         {
             lost.witness = finding.witness;
         }

@@ -1,0 +1,140 @@
+//! The fewest entries under which one tool keeps a `never` or an `always`.
+
+use super::claim::Guarantee;
+use super::prover::{Prover, Subject};
+use super::rules::{Rule, Strictness, owner};
+use super::statement::Sense;
+use super::violation::Applied;
+use crate::model::{Effect, Entry, EntryKind, Policy, Rules, Tool};
+use crate::risk::Classifier;
+
+impl Tool {
+    pub(super) fn with(&self, rules: &[Rule]) -> Self {
+        let mut tool = self.clone();
+        for Rule { kind, entry } in rules {
+            tool.list_mut(*kind).push(entry.clone());
+        }
+        tool
+    }
+
+    /// A policy with this tool alone. No other can make its entries deny less.
+    pub(super) fn alone(self) -> Policy {
+        Policy::new(Rules {
+            default: Effect::Deny,
+            tools: vec![self],
+            ..Rules::DENY_ALL
+        })
+    }
+}
+
+impl Guarantee {
+    /// Entries under which `tool`, with the rules that it has, is proved to keep this. None if no entries are.
+    pub fn holding(&self, tool: &Tool, classifier: Classifier) -> Option<Vec<Rule>> {
+        let applied = self.claim.on(classifier.described(&tool.name)).ok()?;
+        let statements = self.claim.statements();
+        if self.claim.sense() == Sense::Never && applied.len() > 1 {
+            let all = Vec::from_iter(
+                applied
+                    .iter()
+                    .map(|(index, one)| (&statements[*index], one.arguments.as_slice())),
+            );
+            let together = Vec::from_iter(applied.iter().map(|(_, one)| one));
+            return fewest(tool, classifier, &together, self.rules_against_all(&all)?);
+        }
+        let mut added: Vec<Rule> = Vec::new();
+        for (index, whole) in applied {
+            for one in whole.apart() {
+                let (held, argument) = (tool.with(&added), one.arguments.first()?);
+                let is_required = argument
+                    .declared
+                    .levels
+                    .iter()
+                    .take(argument.path.outer().keys().len())
+                    .all(|level| level.is_required);
+                let mut tries = Strictness::ALL
+                    .into_iter()
+                    .filter(|one| *one != Strictness::Absent || !is_required);
+                added.extend(tries.find_map(|strictness| {
+                    let offered = self
+                        .rules_for(&statements[index], argument, strictness)
+                        .ok()?;
+                    fewest(&held, classifier, &[&one], offered)
+                })?);
+            }
+        }
+        Some(added)
+    }
+
+    /// Whether `rule` is one that `holding` may give `tool`, so that its message says truly what it does.
+    fn offers(&self, tool: &str, classifier: Classifier, rule: &Rule) -> bool {
+        let applied = self
+            .claim
+            .on(classifier.described(tool))
+            .unwrap_or_default();
+        let all = Vec::from_iter(
+            applied
+                .iter()
+                .map(|(index, one)| (&self.claim.statements()[*index], one.arguments.as_slice())),
+        );
+        let mut offered = self.rules_against_all(&all).unwrap_or_default();
+        for (statement, arguments) in all {
+            for argument in arguments {
+                offered.extend(
+                    Strictness::ALL
+                        .into_iter()
+                        .flat_map(|one| self.rules_for(statement, argument, one))
+                        .flatten(),
+                );
+            }
+        }
+        offered.contains(rule)
+    }
+}
+
+/// The message of an entry of `tool`, if one of `guarantees` wrote it. It names the guarantee and its values, and so reads better than
+/// the pattern. An entry that was edited since has none.
+pub fn told<'e>(
+    guarantees: &[&Guarantee],
+    classifier: Classifier,
+    tool: &str,
+    kind: EntryKind,
+    entry: &'e Entry,
+) -> Option<&'e str> {
+    let message = entry.on_deny.as_deref();
+    let guarantee = owner(message, guarantees.iter().copied())?;
+    message.filter(|_| {
+        guarantee.offers(
+            tool,
+            classifier,
+            &Rule {
+                kind,
+                entry: entry.clone(),
+            },
+        )
+    })
+}
+
+/// Those of `offered` that `tool` needs to keep `statements`. None if all of them are not enough.
+fn fewest(
+    tool: &Tool,
+    classifier: Classifier,
+    statements: &[&Applied],
+    mut offered: Vec<Rule>,
+) -> Option<Vec<Rule>> {
+    let suffices = |rules: &[Rule]| {
+        let policy = &tool.with(rules).alone();
+        Prover::new(Subject { policy, classifier }).rules_out(statements, &tool.name)
+    };
+    // The most telling come first, and mostly one or two are enough.
+    let needed = (0..=offered.len()).find(|length| {
+        (*length < 3 || *length == offered.len()) && suffices(&offered[..*length])
+    })?;
+    offered.truncate(needed);
+    for index in (0..offered.len()).rev() {
+        let rule = offered.remove(index);
+        if !suffices(&offered) {
+            offered.insert(index, rule);
+        }
+    }
+    Some(offered)
+}

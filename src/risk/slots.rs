@@ -1,0 +1,128 @@
+//! The arguments of a tool that have a role, at any depth of its schema.
+
+use std::mem::discriminant;
+
+use super::arguments::is_amount;
+use super::category::Category;
+use super::clues::Clues;
+use super::reach::Usage;
+use super::role::{Role, System};
+use super::role_words::ROLES;
+use super::words::split;
+use crate::model::CatalogTool;
+use crate::schema::{ItemPath, Property, Segment};
+use crate::text::json::Kind;
+
+/// A schema may refer to itself, so it is followed only this far.
+const DEEPEST: usize = 4;
+const MOST_ARGUMENTS: usize = 512;
+
+/// One tool, and what is known of it.
+#[derive(Clone, Copy)]
+pub struct Described<'a> {
+    pub name: &'a str,
+    pub entry: Option<&'a CatalogTool>,
+    pub category: Category,
+}
+
+/// An argument that takes a text or a number, or the items of a list of them.
+pub struct Slot<'a> {
+    pub path: ItemPath,
+    pub property: Property<'a>,
+    pub role: Option<Role>,
+}
+
+impl<'a> Described<'a> {
+    /// `values` are texts that a rule names for the argument.
+    pub fn clues<'v>(&self, path: &ItemPath, values: &'v [String]) -> Clues<'v>
+    where
+        'a: 'v,
+    {
+        // It is a list that is described, and not its items.
+        let segments = path.segments();
+        let named = segments.iter().rposition(|one| *one != Segment::Items);
+        let mut along = segments.iter().take(named.map_or(0, |last| last + 1));
+        let property = self
+            .entry
+            .and_then(|entry| along.try_fold(entry.root(), |parent, one| parent.child(one)));
+        Clues::of(
+            self.name,
+            self.entry,
+            &path.keys(),
+            property.as_ref(),
+            values,
+        )
+    }
+
+    pub fn usage(&self, path: &ItemPath) -> Usage<'a> {
+        Usage::new(self.name, self.category, &path.keys())
+    }
+
+    /// None unless the clues are clear.
+    pub fn role(&self, path: &ItemPath, values: &[String]) -> Option<Role> {
+        let is_moved = || {
+            self.usage(path)
+                .is_end_of_a_move()
+                .then_some(Role::Path(System::Unix))
+        };
+        self.clues(path, values).role().or_else(is_moved)
+    }
+
+    pub fn slots(&self) -> Vec<Slot<'a>> {
+        let all = self
+            .entry
+            .map(|entry| entry.all_arguments(DEEPEST, MOST_ARGUMENTS));
+        let mut slots = Vec::new();
+        for (path, property) in all.into_iter().flatten() {
+            let is_text = property.may_be(Kind::String) && !property.is_choice();
+            if is_text || property.may_be(Kind::Number) {
+                let role = is_text.then(|| self.role(&path, &[])).flatten();
+                slots.push(Slot {
+                    path,
+                    property,
+                    role,
+                });
+            }
+        }
+        slots
+    }
+}
+
+/// What an argument is for, so that another that does the same job can be found.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Kinship {
+    pub role: Option<Role>,
+    /// The last word of its name, as `branch` of `base_branch`.
+    pub word: String,
+}
+
+impl Kinship {
+    pub fn of(path: &ItemPath, role: Option<Role>) -> Self {
+        let mut words = path.keys().last().map(|key| split(key)).unwrap_or_default();
+        if words.len() > 1 {
+            words.pop_if(|last| ROLES.names.endings.has(last) || last == "id");
+        }
+        let word = words
+            .pop()
+            .unwrap_or_default()
+            .trim_end_matches('s')
+            .to_owned();
+        Self { role, word }
+    }
+
+    pub fn has(&self, slot: &Slot) -> bool {
+        let other = Self::of(&slot.path, slot.role);
+        match (self.role, slot.role) {
+            // A namespace and a table are both scopes, and neither stands in for the other.
+            (Some(Role::Scope), Some(Role::Scope)) => self.word == other.word,
+            (Some(Role::Url | Role::Host), Some(Role::Url | Role::Host)) => true,
+            (Some(own), Some(other)) => discriminant(&own) == discriminant(&other),
+            (None, None) => {
+                is_amount(&self.word)
+                    && self.word == other.word
+                    && slot.property.may_be(Kind::Number)
+            }
+            _ => false,
+        }
+    }
+}
