@@ -2,8 +2,9 @@
 
 use super::host;
 use super::kind::{Built, Domain, Examples, Families, Family, Spellings, is_made_of, recased};
+use super::openings::{Opening, none_of};
 use super::unwanted::{Denial, Reading, Suspects, TextRule, Unwanted};
-use crate::model::pattern::{Outline, Parts, Shortening, Where, Widening, escape};
+use crate::model::pattern::{Outline, Part, Parts, Shortening, Where, Widening, escape};
 use crate::model::{ArgPath, Formula, Pattern};
 use crate::text::words::quote;
 
@@ -95,6 +96,28 @@ impl Addresses {
             })
     }
 
+    /// A pattern for the texts that are no address at one of its domains, if it names only domains.
+    fn other_domains(&self) -> Option<String> {
+        let domain = |outline: &Outline| {
+            let written: String = outline
+                .parts
+                .iter()
+                .map(Part::written)
+                .collect::<Option<_>>()?;
+            let name = written
+                .strip_prefix('@')
+                .filter(|_| outline.ends && !outline.starts)?;
+            Some(Opening::Whole(name.to_owned()))
+        };
+        let domains: Vec<Opening> = self
+            .pattern
+            .outlines()
+            .iter()
+            .map(domain)
+            .collect::<Option<_>>()?;
+        Some(none_of(&domains)?.replacen('^', "^[^@]*$|@", 1))
+    }
+
     fn anywhere(&self) -> String {
         let (start, end) = (format!("^|{BETWEEN}"), format!("$|{BETWEEN}"));
         self.pattern.widened(&Widening {
@@ -158,6 +181,7 @@ impl Unwanted for Addresses {
         ));
         TextRule {
             deny,
+            unless: self.other_domains().filter(|_| !self.is_forbidden),
             ..TextRule::default()
         }
     }

@@ -15,6 +15,7 @@ pub mod name;
 pub mod openings;
 pub mod path;
 pub mod places;
+pub mod requests;
 pub mod scalar;
 pub mod shell;
 pub mod sql;

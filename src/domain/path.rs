@@ -59,6 +59,18 @@ pub fn with_either_slash(source: &str) -> String {
     Vec::from_iter(parts).join(r"[^\\/]")
 }
 
+/// `glob` with `/` for each backslash, if they part the names of a Windows path and escape nothing.
+pub fn with_slashes(glob: &str) -> String {
+    let mut escaped = glob.split('\\').skip(1);
+    let is_windows = matches!(root(glob, System::Windows).0, Root::Drive(_))
+        || escaped.any(|rest| rest.starts_with(char::is_alphanumeric));
+    if is_windows {
+        glob.replace('\\', "/")
+    } else {
+        glob.to_owned()
+    }
+}
+
 /// Its root, and how many bytes that takes with its slash.
 pub fn root(path: &str, system: System) -> (Root, usize) {
     let slashes = slashes(system);

@@ -233,11 +233,12 @@ impl Unwanted for Forbidden {
                     one.end = r"(/\.?)*$";
                 }
             }
+            // It costs nothing to hold on a disk that ignores case too, and on Windows unless the place rules that out.
             let source = Parts::union(&parts);
-            if is_windows {
+            if is_windows || !self.is_absolute() {
                 format!("(?i){}", path::with_either_slash(&source))
             } else {
-                source
+                format!("(?i){source}")
             }
         };
         let mut deny = vec![Denial::plain(written(&self.parts))];

@@ -27,7 +27,8 @@ pub fn remedy(
         Claim::Callable(true) => return Vec::new(),
         Claim::Callable(false) => Default::default(),
         Claim::AtMost(total) => guarantee
-            .caps(total, policy)
+            .caps(total, policy, total.is_whole_in(classifier.entry(tool)))
+            .filter(|_| total.is_countable_in(classifier.entry(tool)))
             .map(|caps| (caps.rules, caps.limits))
             .unwrap_or_default(),
         _ => (

@@ -4,10 +4,33 @@ use super::claim::{Guarantee, Total};
 use super::rules::Rule;
 use crate::analysis::Budget;
 use crate::model::{
-    Comparison, Condition, Cost, Counter, EntryKind, Limit, Number, Rules, Scope, Test,
+    CatalogTool, Choices, Comparison, Condition, Cost, Counter, EntryKind, Limit, Number, Rules,
+    Scope, Test, Value,
 };
 use crate::risk::split;
+use crate::schema::Property;
+use crate::text::json::Kind;
 use crate::text::words::{count, grouped, quote};
+
+/// Up to this total, whole amounts are listed. That keeps fractions out, so no cap on calls is needed, which would be very low.
+const MOST_LISTED: f64 = 60.0;
+
+impl Total {
+    /// What the schema of `tool` says of the amount.
+    fn amount<'a>(&self, tool: Option<&'a CatalogTool>) -> Option<Property<'a>> {
+        tool?.property(self.of.as_ref()?.keys())
+    }
+
+    pub(super) fn is_whole_in(&self, tool: Option<&CatalogTool>) -> bool {
+        self.amount(tool).is_some_and(|amount| amount.is_integer())
+    }
+
+    /// A budget counts only numbers.
+    pub(super) fn is_countable_in(&self, tool: Option<&CatalogTool>) -> bool {
+        self.amount(tool)
+            .is_none_or(|amount| amount.may_be(Kind::Number))
+    }
+}
 
 /// What each tool that counts must have.
 #[derive(Default)]
@@ -17,8 +40,8 @@ pub struct Caps {
 }
 
 impl Guarantee {
-    /// None if not even one call fits. The counters are new to `policy`.
-    pub(super) fn caps(&self, total: &Total, policy: &Rules) -> Option<Caps> {
+    /// None if not even one call fits. The counters are new to `policy`. `is_whole` says that no tool takes fractions.
+    pub(super) fn caps(&self, total: &Total, policy: &Rules, is_whole: bool) -> Option<Caps> {
         let each = total.window.each();
         let limit = |suffix: &str, max: i64, cost: Cost, what: String| Limit {
             counter: Counter {
@@ -58,7 +81,30 @@ impl Guarantee {
                 &format!("{name} must be {} {bound}.", comparison.in_words()),
             )
         };
-        let Some(budget) = Budget::within(total.max as i64, None).filter(|budget| budget.calls > 1)
+        let budget = |max: i64| {
+            limit(
+                "total",
+                max,
+                Cost::From(path.clone()),
+                format!("{} of {name}", grouped(max)),
+            )
+        };
+        if is_whole && (1.0..=MOST_LISTED).contains(&total.max) {
+            let max = total.max as i64;
+            let test = Test::In(Choices::new(
+                (1..=max).map(|one| Value::number(one as f64)).collect(),
+            ));
+            let advice = format!("{name} must be a whole number from 1 to {max}.");
+            let condition = Condition {
+                path: path.clone(),
+                test,
+            };
+            return Some(Caps {
+                rules: vec![self.rule(EntryKind::Require, vec![condition], &advice)],
+                limits: vec![budget(max)],
+            });
+        }
+        let Some(within) = Budget::within(total.max as i64, None).filter(|budget| budget.calls > 1)
         else {
             // A total this small has no room for the fractions of a second call.
             return Some(Caps {
@@ -66,14 +112,10 @@ impl Guarantee {
                 limits: vec![calls(1)],
             });
         };
-        let amount = format!("{} of {name}", grouped(budget.amount));
         Some(Caps {
             // A negative amount would give quota back.
             rules: vec![bound(Comparison::Gte, 0.0)],
-            limits: vec![
-                limit("total", budget.amount, Cost::From(path.clone()), amount),
-                calls(budget.calls),
-            ],
+            limits: vec![budget(within.amount), calls(within.calls)],
         })
     }
 

@@ -8,6 +8,7 @@ use toml::{Spanned, Value as Toml};
 use super::statement::{Check, Sense, Statement};
 use crate::domain::folder::Folder;
 use crate::domain::hosts::Hosts;
+use crate::domain::path;
 use crate::load::{PatternBudget, likely_path, synonym};
 use crate::model::{Choices, Comparison, Glob, Keyword, Pattern, Test, Value};
 use crate::schema::ItemPath;
@@ -68,7 +69,7 @@ impl<'a> ConditionReader<'a> {
                     .into_iter();
                 Check::Glob(
                     globs
-                        .map(|glob| self.glob(glob, value.span()))
+                        .map(|glob| self.glob(&path::with_slashes(glob), value.span()))
                         .collect::<Result<_>>()?,
                 )
             }

@@ -30,8 +30,11 @@ impl Tool {
 impl Guarantee {
     /// Entries under which `tool`, with the rules that it has, is proved to keep this. None if no entries are.
     pub fn holding(&self, tool: &Tool, classifier: Classifier) -> Option<Vec<Rule>> {
-        let applied = self.claim.on(classifier.described(&tool.name)).ok()?;
+        let described = classifier.described(&tool.name).ruled_by(Some(tool));
+        let mut applied = self.claim.on(described).ok()?;
+        let spliced = Applied::spliced(described, &applied).ok()?;
         let statements = self.claim.statements();
+        let mut added: Vec<Rule> = Vec::new();
         if self.claim.sense() == Sense::Never && applied.len() > 1 {
             let all = Vec::from_iter(
                 applied
@@ -39,9 +42,10 @@ impl Guarantee {
                     .map(|(index, one)| (&statements[*index], one.arguments.as_slice())),
             );
             let together = Vec::from_iter(applied.iter().map(|(_, one)| one));
-            return fewest(tool, classifier, &together, self.rules_against_all(&all)?);
+            added = fewest(tool, classifier, &together, self.rules_against_all(&all)?)?;
+            applied.clear();
         }
-        let mut added: Vec<Rule> = Vec::new();
+        applied.push((0, spliced));
         for (index, whole) in applied {
             for one in whole.apart() {
                 let (held, argument) = (tool.with(&added), one.arguments.first()?);
@@ -51,9 +55,11 @@ impl Guarantee {
                     .iter()
                     .take(argument.path.outer().keys().len())
                     .all(|level| level.is_required);
-                let mut tries = Strictness::ALL
-                    .into_iter()
-                    .filter(|one| *one != Strictness::Absent || !is_required);
+                let mut tries = Strictness::ALL.into_iter().filter(|one| match one {
+                    Strictness::Optional => true,
+                    Strictness::Required => is_required || !argument.only_if_sent,
+                    Strictness::Absent => !is_required,
+                });
                 added.extend(tries.find_map(|strictness| {
                     let offered = self
                         .rules_for(&statements[index], argument, strictness)
@@ -67,16 +73,17 @@ impl Guarantee {
 
     /// Whether `rule` is one that `holding` may give `tool`, so that its message says truly what it does.
     fn offers(&self, tool: &str, classifier: Classifier, rule: &Rule) -> bool {
-        let applied = self
-            .claim
-            .on(classifier.described(tool))
-            .unwrap_or_default();
+        let described = classifier.described(tool);
+        let mut applied = self.claim.on(described).unwrap_or_default();
+        let own = applied.len();
+        applied.extend(Applied::spliced(described, &applied).map(|one| (0, one)));
+        applied.retain(|(_, one)| !one.arguments.is_empty());
         let all = Vec::from_iter(
             applied
                 .iter()
                 .map(|(index, one)| (&self.claim.statements()[*index], one.arguments.as_slice())),
         );
-        let mut offered = self.rules_against_all(&all).unwrap_or_default();
+        let mut offered = self.rules_against_all(&all[..own]).unwrap_or_default();
         for (statement, arguments) in all {
             for argument in arguments {
                 offered.extend(

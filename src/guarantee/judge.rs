@@ -6,6 +6,7 @@ use crate::domain::git_ref::Branches;
 use crate::domain::hosts::{Hosts, OffHosts, ToHosts};
 use crate::domain::mail::Addresses;
 use crate::domain::places::{Forbidden, Straying};
+use crate::domain::requests::{Leaving, Reaching};
 use crate::domain::sql::Sql;
 use crate::domain::{self, AnyCase, Built, Reading, Unwanted, path, scalar};
 use crate::model::pattern::{Parts, escape};
@@ -61,9 +62,7 @@ impl Judge {
         let role = role(check, tool, path, &named);
         let test = match check {
             Check::Test(test) => Some(test.clone()),
-            Check::Glob(globs) => Some(Test::Regex(union(&Vec::from_iter(
-                globs.iter().map(Glob::parts),
-            ))?)),
+            Check::Glob(_) => Some(Test::Regex(pattern(check, role)?)),
             _ => (sense == Sense::Always).then(|| Test::Regex(Pattern::any())),
         };
         let constants = test.as_ref().map_or(&[][..], Test::constants);
@@ -86,6 +85,22 @@ impl Judge {
             role,
             named,
         })
+    }
+
+    /// For an argument that no condition is about, and that must be none of `texts`.
+    pub fn against(texts: impl Unwanted + 'static) -> Self {
+        Self {
+            test: None,
+            sense: Sense::Never,
+            texts: vec![Box::new(texts)],
+            role: None,
+            reads_numbers: false,
+            reads_flags: false,
+            reads_containers: false,
+            takes_containers: false,
+            is_forbidding: true,
+            named: Vec::new(),
+        }
     }
 
     /// None stands for an argument that is missing.
@@ -274,19 +289,35 @@ impl Judge {
 /// The operator tells the role where it can. Otherwise the tool's definition does.
 fn role(check: &Check, tool: Described, path: &ItemPath, named: &[String]) -> Option<Role> {
     let clues = tool.clues(path, named);
-    match check {
-        Check::Under(_) => Some(Role::Path(clues.system())),
+    let system = if tool.is_on_windows {
+        System::Windows
+    } else {
+        clues.system()
+    };
+    let role = match check {
+        Check::Under(_) => Some(Role::Path(system)),
         Check::Host(_) if tool.role(path, &[]) == Some(Role::Host) => Some(Role::Host),
         Check::Host(_) => Some(Role::Url),
         Check::ReadOnlySql => Some(Role::Sql(clues.database())),
         Check::Test(_) | Check::Glob(_) => tool
             .role(path, named)
-            .or(clues.may_be_path().then(|| Role::Path(clues.system()))),
-    }
+            .or(clues.may_be_path().then_some(Role::Path(system))),
+    };
+    role.map(|role| match role {
+        Role::Path(_) => Role::Path(system),
+        other => other,
+    })
 }
 
-fn union(parts: &[Parts]) -> Built<Pattern> {
-    Pattern::new(&Parts::union(parts))
+/// For all the texts that `check` names.
+fn pattern(check: &Check, role: Option<Role>) -> Built<Pattern> {
+    let source = Parts::union(&parts(check));
+    match (check, role) {
+        (Check::Glob(_), Some(Role::Path(System::Windows))) => {
+            Pattern::new(&format!("(?i){}", path::with_either_slash(&source)))
+        }
+        _ => Pattern::new(&source),
+    }
 }
 
 /// The patterns for the texts that `check` names.
@@ -355,7 +386,9 @@ fn texts(
             }
             forbidden_paths(parts, system, removal())
         }
-        (_, Role::Path(system)) => one(Straying::new(union(&parts)?, system)),
+        (_, Role::Path(system)) => one(Straying::new(pattern(check, Some(role))?, system)),
+        (_, Role::Url) if is_forbidden => one(Reaching::new(&parts)?),
+        (_, Role::Url) => one(Leaving::new(&parts)?),
         (_, Role::Mail { .. }) => one(Addresses::new(&parts, is_forbidden)?),
         (_, Role::GitRef) => one(Branches::new(parts, is_forbidden)?),
         (Check::Test(test), Role::Host) if is_listed => match Hosts::new(test.texts()) {
@@ -365,9 +398,9 @@ fn texts(
             }),
             Err(_) => Ok(Vec::new()),
         },
-        _ if is_forbidden && domain::of(role).ignores_case() => one(AnyCase(Pattern::new(
-            &format!("(?i){}", Parts::union(&parts)),
-        )?)),
+        _ if is_forbidden && (domain::of(role).ignores_case() || tool.is_hosted()) => one(AnyCase(
+            Pattern::new(&format!("(?i){}", Parts::union(&parts)))?,
+        )),
         _ => Ok(Vec::new()),
     }
 }

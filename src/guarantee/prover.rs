@@ -24,6 +24,15 @@ pub struct Subject<'a> {
     pub classifier: Classifier<'a>,
 }
 
+impl<'a> Subject<'a> {
+    pub(super) fn described(&self, name: &'a str) -> Described<'a> {
+        let listed = self.policy.standing(name).listed;
+        self.classifier
+            .described(name)
+            .ruled_by(listed.map(|index| &self.policy.tools[index]))
+    }
+}
+
 #[derive(Default)]
 pub struct Breach {
     /// The tools that break it, first the one that the witness ends in.
@@ -80,7 +89,24 @@ impl<'a> Prover<'a> {
 
     /// `Ok(None)` proves that the calls of `name` keep `claim`, which applies to it.
     pub fn breach(&mut self, claim: &Claim, name: &str) -> Answer<Option<Breach>> {
-        let applied = claim.on(self.subject.classifier.described(name))?;
+        let subject: Subject = self.subject;
+        let tool = subject.described(name);
+        let applied = claim.on(tool)?;
+        if let Some(breach) = self.direct_breach(claim, name, &applied)? {
+            return Ok(Some(breach));
+        }
+        match Applied::spliced(tool, &applied)? {
+            spliced if spliced.arguments.is_empty() => Ok(None),
+            spliced => self.breaking(&[&spliced], name),
+        }
+    }
+
+    fn direct_breach(
+        &mut self,
+        claim: &Claim,
+        name: &str,
+        applied: &[(usize, Applied)],
+    ) -> Answer<Option<Breach>> {
         match claim {
             Claim::Callable(wanted) => {
                 let call = self.witness(name, &Formula::always())?;
@@ -96,7 +122,7 @@ impl<'a> Prover<'a> {
             }
             _ => {
                 let mut unknown = None;
-                for (index, one) in &applied {
+                for (index, one) in applied {
                     match self.breaking(&[one], name) {
                         Ok(Some(breach)) => {
                             return Ok(Some(Breach {

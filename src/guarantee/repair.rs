@@ -9,11 +9,12 @@ use super::prove::{Status, prove};
 use super::prover::Subject;
 use super::rules::{Rule, owner};
 use super::select::known_tools;
-use crate::analysis::{Solver, may_be_callable, newly_allowed};
+use crate::analysis::{Solver, allowed_call, may_be_callable, newly_allowed};
 use crate::model::{Effect, EntryKind, Formula, Policy, Rules, Tool};
 use crate::risk::Classifier;
+use crate::schema::{Declared, Level, Presence};
 use crate::text::diagnostic::{Diagnostic, Error, Result};
-use crate::text::words::quote;
+use crate::text::words::{list, quote};
 use crate::work;
 
 pub struct Repaired {
@@ -144,8 +145,8 @@ struct Writer<'a> {
 
 impl Repaired {
     /// Sentences on what differs from `old`.
-    pub fn notes(&self, old: &Policy, guarantees: &[&Written]) -> Vec<String> {
-        let mut notes = Vec::new();
+    pub fn notes(&self, before: Subject, guarantees: &[&Written]) -> Vec<String> {
+        let (old, mut notes) = (before.policy, Vec::new());
         if old.default != self.policy.default {
             notes.push("The default is now to deny, since no rule can hold a tool that the server may add.".to_owned());
         }
@@ -206,6 +207,56 @@ impl Repaired {
                     notes.push(format!("For {name}, {done} {}{why}.", names.join(", ")));
                 }
             }
+            notes.extend(self.newly_needed(before, guarantee));
+        }
+        if !newly_allowed(&self.policy, old, &[], &mut Solver::quick()).proves_none() {
+            notes.push(
+                "The entries that were replaced may have denied more. `policy diff` shows what."
+                    .to_owned(),
+            );
+        }
+        notes
+    }
+
+    /// Sentences on the optional arguments that a call must now give, since nothing says what stands for them.
+    fn newly_needed(&self, before: Subject, guarantee: &Guarantee) -> Vec<String> {
+        let mut notes = Vec::new();
+        let open = guarantee
+            .claim
+            .statements()
+            .iter()
+            .filter(|one| one.default.is_none());
+        for path in open.flat_map(|one| &one.paths) {
+            let may_lack = |policy: &Policy, name: &str| {
+                let call = allowed_call(
+                    policy,
+                    name,
+                    &Formula::absent(&path.outer()),
+                    &mut Solver::quick(),
+                );
+                matches!(call, Ok(Some(_)))
+            };
+            let needs = |name: &&String| {
+                let declared = Declared::of(path, before.classifier.entry(name));
+                let is_open = |level: &Level| !level.is_required && level.defaults.is_empty();
+                declared.presence == Presence::Named
+                    && declared.levels.first().is_some_and(is_open)
+                    && may_lack(before.policy, name)
+                    && !may_lack(&self.policy, name)
+            };
+            let tools = Vec::from_iter(
+                self.policy
+                    .tools
+                    .iter()
+                    .map(|tool| &tool.name)
+                    .filter(needs),
+            );
+            if !tools.is_empty() {
+                notes.push(format!(
+                    "A call to {} must now give {}. To keep it optional, add a `default` to the condition.",
+                    list(tools, "or"), quote(&path.outer().to_string())
+                ));
+            }
         }
         notes
     }
@@ -251,10 +302,16 @@ impl Writer<'_> {
         let held: Vec<Option<Tool>> = match &guarantee.claim {
             Claim::Callable(_) => vec![None; tools.len()],
             Claim::AtMost(total) => {
-                let caps = guarantee.caps(total, &self.rules);
+                let is_whole = tools
+                    .iter()
+                    .all(|tool| total.is_whole_in(classifier.entry(&tool.name)));
+                let caps = guarantee.caps(total, &self.rules, is_whole);
                 let capped = |tool: &Tool| {
-                    let mut tool = tool.with(&caps.as_ref()?.rules);
-                    tool.limits.extend_from_slice(&caps.as_ref()?.limits);
+                    let caps = caps
+                        .as_ref()
+                        .filter(|_| total.is_countable_in(classifier.entry(&tool.name)))?;
+                    let mut tool = tool.with(&caps.rules);
+                    tool.limits.extend_from_slice(&caps.limits);
                     Some(tool)
                 };
                 tools.iter().map(capped).collect()

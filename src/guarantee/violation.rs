@@ -4,9 +4,10 @@ use super::judge::{Judge, Reach};
 use super::lists::Constants;
 use super::statement::{Sense, Statement};
 use crate::analysis::{Answer, Solver};
+use crate::domain::requests::Spliced;
 use crate::domain::{Built, Reading, embedded};
 use crate::model::{ArgPath, Formula, Test, Value};
-use crate::risk::Described;
+use crate::risk::{Described, Role};
 use crate::schema::{Declared, ItemPath, Presence, Segment};
 use crate::text::json::Kind;
 use crate::text::words::{list, quote};
@@ -23,8 +24,8 @@ pub struct Argument {
     pub path: ItemPath,
     pub declared: Declared,
     pub judge: Judge,
-    /// The tool is not known to read it, so leaving it out is harmless.
-    only_if_sent: bool,
+    /// Leaving it out is harmless.
+    pub only_if_sent: bool,
 }
 
 /// The ways to give no value.
@@ -68,7 +69,11 @@ impl Statement {
                     true,
                 )?);
             }
-            let only_if_sent = taken.len() > 1 && !is_named(&declared);
+            // No server chooses a further recipient.
+            let is_further_address =
+                *path != taken[0].0 && matches!(tool.role(path, &[]), Some(Role::Mail { .. }));
+            let only_if_sent = (taken.len() > 1 && !is_named(&declared))
+                || (is_further_address && declared.has_no_default());
             arguments.push(self.argument(tool, sense, path, Some(declared), only_if_sent)?);
         }
         let needs_one = needs_one && self.default.is_none();
@@ -101,16 +106,17 @@ impl Statement {
             .iter()
             .rposition(|one| *one != Segment::Items)
             .unwrap_or(0);
-        if let (Some(default), Some(level)) = (&self.default, declared.levels.get_mut(last_key))
-            && level.defaults.is_empty()
-        {
+        if let (Some(default), Some(level)) = (&self.default, declared.levels.get_mut(last_key)) {
+            level.keeps_null = false;
             let is_item = last_key + 1 < path.segments().len() && default.kind() != Kind::Array;
             let whole = if is_item {
                 Value::Array(vec![default.clone()])
             } else {
                 default.clone()
             };
-            level.defaults.push(whole.to_json());
+            if level.defaults.is_empty() {
+                level.defaults.push(whole.to_json());
+            }
         }
         Ok(Argument {
             judge: Judge::new(&self.check, sense, tool, path, &declared)?,
@@ -122,6 +128,36 @@ impl Statement {
 }
 
 impl Applied {
+    /// The arguments that `tool` puts into one URL with an argument of `statements`. Any of them may send the request elsewhere.
+    pub fn spliced(tool: Described, statements: &[(usize, Self)]) -> Built<Self> {
+        let checked = Vec::from_iter(
+            statements
+                .iter()
+                .flat_map(|(_, one)| &one.arguments)
+                .map(|one| &one.path),
+        );
+        let mut arguments = Vec::new();
+        for slot in tool.is_hosted().then(|| tool.slots()).into_iter().flatten() {
+            if let (Some(role), [_]) = (slot.role, slot.path.segments())
+                && let Some(texts) = Spliced::of(role, checked.contains(&&slot.path))?
+            {
+                arguments.push(Argument {
+                    declared: Declared::of(&slot.path, tool.entry),
+                    path: slot.path,
+                    judge: Judge::against(texts),
+                    only_if_sent: true,
+                });
+            }
+        }
+        if !arguments.iter().any(|one| checked.contains(&&one.path)) {
+            arguments.clear();
+        }
+        Ok(Self {
+            arguments,
+            needs_one: false,
+        })
+    }
+
     /// None if a call with `args` keeps the statement. This is the definition, and each witness is checked against it.
     pub fn reading(&self, args: &Value) -> Option<Reading> {
         let own = self.arguments.iter().find_map(|one| one.reading(args, 0));
@@ -280,10 +316,19 @@ impl Argument {
             // The server refuses the call, so nothing forbidden happens. But nothing that is demanded was sent.
             return (self.judge.sense == Sense::Always).then_some(Reading::AsWritten);
         }
+        if missing != Missing::LeftOut && levels[depth].keeps_null {
+            // The server's code gets the null, and not the default. As a flag, that is false.
+            let is_flag = self.declared.kinds == [Kind::Bool] && depth + 1 == segments.len();
+            if !is_flag || self.judge.breaks_as_written(Some(&Value::Bool(false))) {
+                return Some(Reading::Because(format!(
+                    "{name} {how}, which the server need not replace by the default."
+                )));
+            }
+        }
         let Some(at) = (depth..depth + in_no_list).find(|at| !levels[*at].defaults.is_empty())
         else {
             return Some(Reading::Because(format!(
-                "{name} {how}, so the server chooses."
+                "{name} {how}, so the server chooses. If you know what it takes, add that as the condition's `default`."
             )));
         };
         let mut defaults = levels[at]

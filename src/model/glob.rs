@@ -66,7 +66,7 @@ impl Glob {
         let (mut is_escaped, mut is_in_class) = (false, false);
         for character in closed.chars() {
             match character {
-                '.' if !is_escaped && !is_in_class => body.push_str("(?s:.)"),
+                '.' if !is_escaped && !is_in_class => body.push_str(Parts::ANY),
                 _ => body.push(character),
             }
             is_in_class = if is_escaped {

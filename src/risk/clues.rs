@@ -341,6 +341,12 @@ impl<'a> Clues<'a> {
         self.is_named(&ROLES.git_ref) && (!is_other_ref || self.mentions(&ROLES.git_ref.signs))
     }
 
+    pub fn owns_a_repository(&self) -> bool {
+        self.name_is(&ROLES.bucket.loose_names)
+            && !self.has_no_prose()
+            && self.mentions(&ROLES.bucket.signs)
+    }
+
     fn is_bucket(&self) -> bool {
         let bucket = &ROLES.bucket;
         if !self.name_is(&bucket.loose_names) {

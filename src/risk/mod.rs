@@ -91,6 +91,7 @@ impl<'a> Classifier<'a> {
             name,
             entry,
             category,
+            is_on_windows: false,
         }
     }
 

@@ -5,11 +5,12 @@ use std::mem::discriminant;
 use super::arguments::is_amount;
 use super::category::Category;
 use super::clues::Clues;
+use super::looks::has_drive;
 use super::reach::Usage;
 use super::role::{Role, System};
 use super::role_words::ROLES;
 use super::words::split;
-use crate::model::CatalogTool;
+use crate::model::{CatalogTool, Tool};
 use crate::schema::{ItemPath, Property, Segment};
 use crate::text::json::Kind;
 
@@ -23,6 +24,8 @@ pub struct Described<'a> {
     pub name: &'a str,
     pub entry: Option<&'a CatalogTool>,
     pub category: Category,
+    /// The policy holds one of its arguments to a drive.
+    pub is_on_windows: bool,
 }
 
 /// An argument that takes a text or a number, or the items of a list of them.
@@ -33,6 +36,32 @@ pub struct Slot<'a> {
 }
 
 impl<'a> Described<'a> {
+    /// With what its rules tell of it.
+    pub fn ruled_by(self, rules: Option<&Tool>) -> Self {
+        let required = rules
+            .iter()
+            .flat_map(|rules| &rules.require)
+            .flat_map(|entry| &entry.conditions);
+        let mut outlines = required.flat_map(|condition| condition.test.outlines());
+        let is_on_windows = outlines.any(|one| one.starts && has_drive(&one.example()));
+        Self {
+            is_on_windows,
+            ..self
+        }
+    }
+
+    /// Whether its definition says that it works on a hosted repository, which it reaches by a URL made of its arguments.
+    pub fn is_hosted(&self) -> bool {
+        let keys = self
+            .entry
+            .map(|entry| entry.root().keys())
+            .unwrap_or_default();
+        keys.into_iter().any(|key| {
+            self.clues(&ItemPath::of(&[key.to_owned()]), &[])
+                .owns_a_repository()
+        })
+    }
+
     /// `values` are texts that a rule names for the argument.
     pub fn clues<'v>(&self, path: &ItemPath, values: &'v [String]) -> Clues<'v>
     where

@@ -2,7 +2,7 @@
 
 use super::lookup::Lookup;
 use super::path::{ItemPath, Segment};
-use crate::model::CatalogTool;
+use crate::model::{CatalogTool, Value};
 use crate::text::json::{JsonBuf, Kind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +30,8 @@ pub struct Level {
     pub is_required: bool,
     /// None if the schema gives no type.
     pub takes_null: Option<bool>,
+    /// It takes null and has another default, so the two are not the same to the server.
+    pub keeps_null: bool,
     /// The schema names it, and lets it be a text.
     pub takes_text: bool,
 }
@@ -56,6 +58,7 @@ impl Declared {
             level.takes_null = property
                 .declared_kinds()
                 .map(|kinds| kinds.contains(&Kind::Null));
+            level.keeps_null = level.takes_null == Some(true) && !level.defaults.is_empty();
             level.takes_text = property.may_be(Kind::String);
             parent = property;
         }
@@ -68,6 +71,13 @@ impl Declared {
             Lookup::Maybe | Lookup::No { .. } => declared.presence = Presence::Lacking,
         }
         declared
+    }
+
+    /// An empty text or list is no default either.
+    pub fn has_no_default(&self) -> bool {
+        let mut defaults = self.levels.iter().flat_map(|level| &level.defaults);
+        defaults
+            .all(|default| matches!(&*default.view().build::<Value>().to_string(), "\"\"" | "[]"))
     }
 
     /// Whether a list or an object may stand at the end. Where one value is wanted, we assume that a server refuses them.

@@ -10,7 +10,7 @@ mod path;
 mod property;
 mod shape;
 
-pub use declared::{Declared, Presence};
+pub use declared::{Declared, Level, Presence};
 pub use lookup::Lookup;
 pub use path::{ItemPath, Segment};
 pub use property::Property;

@@ -708,7 +708,7 @@ fn a_callable_tool_that_lacks_the_argument_is_uncovered() {
         (&shown["covers"], &shown["excepts"]),
         (
             &json!(["push_files", "update_file"]),
-            &json!(["delete_repo", "get_issue"])
+            &json!(["get_issue", "delete_repo"])
         )
     );
 }

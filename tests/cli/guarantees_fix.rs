@@ -61,6 +61,10 @@ fn each_kind_of_value_gets_a_rule_that_denies_no_more_than_it_must() {
         ["read_file", "path", "string", "never under ['/etc', '~/.ssh']", ["/etcetera", "/srv/a"], ["//etc/x", "etc/x", "/home/a/.ssh/id"]],
         ["delete_folder", "path", "string", "never under '/srv/keep'", ["/srv/tmp", "/srv/tmp/"], ["/srv", "/srv/", "/"]],
         ["read_file", "path", "string", "never glob ['**/.env*', '*.pem']", ["a.env.md", "pem/a"], ["a/.env.local", "key.pem/."]],
+        ["read_file", "path", "string", "never glob '**/.env*'", ["C:\\a\\b"], ["C:\\a\\.env", "/a/.ENV"]],
+        ["read_file", "path", "string", "always glob 'C:\\data\\*'", ["C:\\data\\a", "c:/data/a"], ["C:data*", "C:\\data\\..\\a"]],
+        ["fetch", "url", "string", "always glob 'https://*.a.test/docs/*'", ["https://x.a.test/docs/a"], ["https://b.test/.a.test/docs/", "https://x.a.test/docs/%2e%2e/a"]],
+        ["fetch", "url", "string", "never glob 'file://*'", ["https://a.test/file://"], ["file:/etc/passwd", " file:///etc", "FILE:///etc"]],
         ["fetch", "url", "string", "always host ['a.test', '*.b.test']", ["https://a.test", "http://X.b.test:81/?q"], ["https://a.test@c.test/", "https://b.test/"]],
         ["fetch", "url", "string", "never host 'localhost'", ["https://localhost.a.test/"], ["http://LOCALHOST./", "http://0x7f.1/"]],
         ["connect", "host", "string", "never eq 'db.test'", ["dev.test", "dev.test:5432"], ["DB.test", "10.0.0.1"]],
@@ -271,4 +275,101 @@ fn init_gives_no_unsure_tool_a_free_hand() {
         .says("`aggregate_rows`: limited, as the category is only a guess");
     assert!(ran.json()["tools"]["aggregate_rows"]["limits"].is_array());
     assert_eq!(ran.json()["tools"]["get_user"], json!({}));
+}
+
+#[test]
+fn a_further_recipient_stays_optional() {
+    let dir = Dir::with_tools(json!({ "send_email": { "limits": [limit("calls", 5, "minute")] } }));
+    let arguments = json!({ "to": "string", "cc": { "type": "string", "default": "" } });
+    dir.json("tools.json", &json!([tool("send_email", arguments)]));
+    let claim = "always = [{ path = ['args.to', 'args.cc'], op = 'glob', value = '*@a.test' }]";
+    assert_settles(dir.write("guarantees.toml", named("g", claim)));
+    assert!(dir.allows("send_email", &json!({ "to": "x@a.test" })));
+    for (cc, is_allowed) in [
+        ("y@a.test", true),
+        ("y@a.test.b", false),
+        ("y@b.test,y@a.test", false),
+    ] {
+        assert_eq!(
+            dir.allows("send_email", &json!({ "to": "x@a.test", "cc": cc })),
+            is_allowed,
+            "{cc}"
+        );
+    }
+}
+
+#[test]
+fn no_argument_of_a_hosted_repository_sends_the_request_elsewhere() {
+    let dir = Dir::with_tools(json!({ "push": { "limits": [limit("calls", 5, "minute")] } }));
+    let owner = json!({ "type": "string", "description": "The repository's owner" });
+    dir.json(
+        "tools.json",
+        &json!([tool(
+            "push",
+            json!({ "owner": owner, "repo": "string", "branch": "string" })
+        )]),
+    );
+    let claims = [
+        named(
+            "Ours",
+            "always = [{ path = 'args.owner', op = 'eq', value = 'acme' }]",
+        ),
+        named(
+            "Not main",
+            "never = [{ path = 'args.branch', op = 'eq', value = 'main' }]",
+        ),
+    ];
+    assert_settles(dir.write("guarantees.toml", claims.concat()));
+    let allows = |repo, branch| {
+        dir.allows(
+            "push",
+            &json!({ "owner": "acme", "repo": repo, "branch": branch }),
+        )
+    };
+    assert!(allows("web.site", "fix/a-1"));
+    assert!(!allows("../other/web", "fix") && !allows("web", "main#") && !allows("web", "m%61in"));
+}
+
+#[test]
+fn a_small_total_of_whole_amounts_can_be_spent_in_many_calls() {
+    let dir = Dir::with_tools(json!({ "add_seats": {}, "add_credit": {} }));
+    let catalog = [("add_seats", "integer"), ("add_credit", "string")]
+        .map(|(name, kind)| tool(name, json!({ "count": kind })));
+    dir.json("tools.json", &json!(catalog));
+    let total = |name| {
+        named(
+            name,
+            &format!(
+                "tools = ['{name}']\nat_most = {{ max = 5, window = 'day', of = 'args.count' }}"
+            ),
+        )
+    };
+    dir.write("guarantees.toml", total("add_seats") + &total("add_credit"));
+    dir.run("test --fix").exits(0).says("hid `add_credit`");
+    dir.lines(
+        "traces/t.jsonl",
+        json!([{ "tool": "add_seats", "args": { "count": 1 }, "repeat": 5, "expect": "allow" }]),
+    );
+    dir.run("test").exits(0);
+    dir.run("lint").exits(0);
+}
+
+#[test]
+fn it_says_which_optional_argument_must_now_be_given() {
+    let dir = Dir::with_tools(json!({ "update_issue": {} }));
+    let schema = json!({ "type": "object", "properties": { "state": { "type": "string" } } });
+    dir.json(
+        "tools.json",
+        &json!([{ "name": "update_issue", "inputSchema": schema }]),
+    );
+    dir.write(
+        "guarantees.toml",
+        named(
+            "g",
+            "never = [{ path = 'args.state', op = 'eq', value = 'closed' }]",
+        ),
+    );
+    dir.run("test --fix")
+        .exits(0)
+        .says("`update_issue` must now give `args.state`");
 }

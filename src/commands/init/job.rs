@@ -62,14 +62,15 @@ pub fn from_tools(chosen: &ChosenTools, guarantees: &[PathBuf]) -> Result<FirstP
         all.iter()
             .any(|one| one.guarantee.wants_callable(name, classifier))
     };
-    let starter = starter::run(chosen, is_wanted)?;
+    let mut starter = starter::run(chosen, is_wanted)?;
     let mut first = FirstPolicy {
         text: starter.text,
         tools: chosen.names.len(),
-        notes: question_notes(starter.open_questions),
+        notes: Vec::new(),
         findings: Vec::new(),
     };
     if all.is_empty() {
+        first.notes = question_notes(starter.open_questions);
         return Ok(first);
     }
     let loaded = load::policy(&Source::new(POLICY, first.text))?;
@@ -85,9 +86,16 @@ pub fn from_tools(chosen: &ChosenTools, guarantees: &[PathBuf]) -> Result<FirstP
     }
     let all = Vec::from_iter(&all);
     let repaired = guarantee::repair(subject, &all)?;
-    first
-        .notes
-        .splice(0..0, repaired.notes(&loaded.policy, &all));
+    starter.open_questions.retain_mut(|open| {
+        open.tools
+            .retain(|name| repaired.hidden.iter().all(|hidden| hidden.tool != *name));
+        !open.tools.is_empty()
+    });
+    first.notes = [
+        repaired.notes(subject, &all),
+        question_notes(starter.open_questions),
+    ]
+    .concat();
     first.text = loaded.rewritten(&repaired.policy);
     let loaded = load::policy(&Source::new(POLICY, first.text.clone()))?;
     for written in all {

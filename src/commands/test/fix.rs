@@ -62,7 +62,7 @@ pub fn policies(selection: &mut Selection, is_preview: bool) -> Result<Fixed> {
         fixed.notes.push(format!("{verb} {}:", quote(&source.name)));
         fixed.notes.extend(
             repaired
-                .notes(old, &guarantees[index])
+                .notes(selected.subject(), &guarantees[index])
                 .iter()
                 .map(|note| format!("  {note}")),
         );

@@ -14,6 +14,9 @@ impl Parts {
     /// The start of a name in a path.
     pub const NAME_START: &str = "(^|/)";
 
+    /// One character of a glob's wildcard.
+    pub const ANY: &str = "(?s:.)";
+
     pub fn floating(body: &str) -> Self {
         Self {
             start: "",
