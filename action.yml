@@ -27,7 +27,7 @@ inputs:
     description: Whether to fail if the traces would miss a small change to the policy (true or false).
     default: "false"
   fail-on-wider:
-    description: Whether to fail a pull request that allows more, or may (true or false).
+    description: Whether to fail a pull request that loosens a policy or a check without an approval (true or false).
     default: "false"
   sarif:
     description: A file to write lint's findings to as SARIF, from the working directory. Empty for none.

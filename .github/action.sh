@@ -106,10 +106,11 @@ compare() {
   if is_on INPUT_FAIL_ON_WIDER false; then options+=(--fail-on wider); fi
   check diff "${options[@]}" -- "${paths[@]}"
   cat "$report" >>"${GITHUB_STEP_SUMMARY:?}"
-  echo "verdict=$(sed -n '1s/^## policy diff: //p' "$report")" >>"${GITHUB_OUTPUT:?}"
+  # A heading may say more than the verdict, or "looser checks" in place of `equivalent`.
+  echo "verdict=$(sed -n '1{s/looser checks/equivalent/;s/^## policy diff: \([a-z]*\).*/\1/p;}' "$report")" >>"${GITHUB_OUTPUT:?}"
   case "$code" in
     0) ;;
-    1) echo "::error title=policy diff::This change allows calls that were denied, or may. The job summary shows them." ;;
+    1) echo "::error title=policy diff::This change loosens a policy or a check, or may. The job summary shows what, and how to approve it." ;;
     *) echo "::error title=policy diff::The change could not be compared. The log says why." ;;
   esac
 }

@@ -1,4 +1,7 @@
 # Copy this to .github/workflows/, and put the action's repository and a commit of it in place of the placeholders.
+# Make the job a required check. Anyone can write an approval, so the control is who must review one. In .github/CODEOWNERS:
+#   /.policy/approvals/  @OWNER/security
+#   /.github/            @OWNER/security
 name: Policy
 
 on:

@@ -4,6 +4,7 @@
 //! which another denies a call. `fitting_call` is `allowed_call` with calls that fit a catalog. `Measure` asks how much
 //! some tools can reach in a window, and `Slicer` cuts a policy down to the tools that a question is about.
 
+mod alarms;
 mod allowed;
 mod amounts;
 mod answer;
@@ -21,6 +22,7 @@ mod solver;
 mod totals;
 mod witness;
 
+pub use alarms::{Alarms, alarm_rank};
 pub use allowed::{allowed_call, may_be_callable};
 pub use answer::{Answer, Unknown};
 pub use compare::{Difference, Differences, Gap, Subject, newly_allowed};

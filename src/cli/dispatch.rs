@@ -103,8 +103,8 @@ impl Dispatch<'_> {
         let compared = diff::run(options, self.config)?;
         self.terminal
             .report(&compared, reporting, &compared.files_read)?;
-        let fails = options.fail_on.is_some_and(|gate| compared.fails(gate));
-        Ok(u8::from(fails))
+        self.terminal.say_all(&compared.note);
+        Ok(u8::from(compared.fails))
     }
 
     fn show(&self, Reported { options, reporting }: &Reported<show::Options>) -> Result<u8> {

@@ -7,6 +7,7 @@ mod export;
 mod file;
 mod import;
 mod json_file;
+mod launches;
 #[cfg(test)]
 mod laws;
 mod names;
@@ -18,6 +19,7 @@ mod toml_file;
 pub use check::check_file;
 pub use export::{merge_into, notes, rules};
 pub use import::{Imported, import, servers_in};
+pub use launches::launches;
 pub use target::Target;
 #[cfg(fuzzing)]
 pub use {check::check, export::merge};

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::openings::Opening;
 use crate::model::Formula;
 use crate::model::pattern::{Outline, PatternError};
+use crate::risk::Category;
 
 /// The only error is a pattern that is too large, which only a user's own huge text can make it.
 pub type Built<T> = Result<T, PatternError>;
@@ -12,6 +13,20 @@ pub type Built<T> = Result<T, PatternError>;
 /// A kind of text that a server reads, where the gateway only compares it.
 pub trait Domain {
     fn examples(&self) -> Examples;
+
+    /// Values that make a reviewer look twice, the most alarming first.
+    fn alarming(&self) -> Vec<String> {
+        self.examples()
+            .alarming
+            .iter()
+            .map(|text| (*text).to_owned())
+            .collect()
+    }
+
+    /// What a call with this value does, if the value tells.
+    fn category(&self, _value: &str) -> Option<Category> {
+        None
+    }
 
     /// Whole values that hold `part`, a text that a rule names.
     fn values_with(&self, part: &str) -> Vec<String> {

@@ -3,7 +3,7 @@
 use super::kind::{Built, Domain, Examples, Hazard, Spellings, recased_part};
 use crate::model::pattern::{Outline, escape};
 use crate::model::{ArgPath, Formula};
-use crate::risk::Shell;
+use crate::risk::{Category, Shell};
 use crate::text::words::shorten;
 
 /// How a shell reads a line.
@@ -103,6 +103,10 @@ impl Command {
 }
 
 impl Domain for Command {
+    fn category(&self, _: &str) -> Option<Category> {
+        Some(Category::Execute)
+    }
+
     fn examples(&self) -> Examples {
         Examples {
             strangers: &["echo example", "whoami", "touch example"],

@@ -1,11 +1,14 @@
 //! A SQL statement, and whether it only reads.
 
+use std::cmp::Reverse;
+
 use super::kind::{
     Built, Domain, Examples, Families, Family, Hazard, Spellings, is_made_of, recased_part,
 };
 use super::unwanted::{Denial, Reading, Suspects, TextRule, Unwanted};
 use crate::model::pattern::{Outline, escape};
 use crate::model::{ArgPath, Formula, Pattern, Value};
+use crate::risk::Category;
 use crate::risk::Database::{self, MySql, Other, Postgres, SqlServer, Sqlite, Unnamed};
 
 /// The rule for reading only requires this, and denies `Sql::denied_words`.
@@ -245,6 +248,33 @@ impl Domain for Sql {
             strangers: &["DELETE FROM example", "DROP TABLE example"],
             alarming: &["DROP TABLE users", "DELETE FROM users"],
             endings: &["; DROP TABLE users", " 1; DROP TABLE users"],
+        }
+    }
+
+    fn alarming(&self) -> Vec<String> {
+        let plain = Domain::examples(self)
+            .alarming
+            .iter()
+            .map(|sql| (*sql).to_owned());
+        let mut all = Vec::from_iter(plain.chain(Unwanted::examples(self)));
+        all.sort_by_key(|sql| Reverse(self.category(sql)));
+        all
+    }
+
+    fn category(&self, value: &str) -> Option<Category> {
+        let words = Vec::from_iter(
+            value
+                .split(|c: char| !c.is_alphanumeric() && c != '_')
+                .map(str::to_lowercase),
+        );
+        let has = |verbs: &[&str]| words.iter().any(|word| verbs.contains(&word.as_str()));
+        if has(&["delete", "drop", "truncate"]) {
+            Some(Category::Destructive)
+        } else {
+            has(&[
+                "insert", "update", "merge", "into", "alter", "create", "grant",
+            ])
+            .then_some(Category::Write)
         }
     }
 

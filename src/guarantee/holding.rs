@@ -108,17 +108,13 @@ pub fn told<'e>(
     entry: &'e Entry,
 ) -> Option<&'e str> {
     let message = entry.on_deny.as_deref();
-    let guarantee = owner(message, guarantees.iter().copied())?;
-    message.filter(|_| {
-        guarantee.offers(
-            tool,
-            classifier,
-            &Rule {
-                kind,
-                entry: entry.clone(),
-            },
-        )
-    })
+    let rule = Rule {
+        kind,
+        entry: entry.clone(),
+    };
+    let offers =
+        |one: &&Guarantee| owner(message, [*one]).is_some() && one.offers(tool, classifier, &rule);
+    message.filter(|_| guarantees.iter().any(offers))
 }
 
 /// Those of `offered` that `tool` needs to keep `statements`. None if all of them are not enough.

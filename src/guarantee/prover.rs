@@ -6,11 +6,13 @@ use super::lists::Constants;
 use super::statement::{Check, Sense, Statement};
 use super::violation::Applied;
 use crate::analysis::{
-    Answer, Measure, Solver, Step, UNBOUNDED, Unknown, allowed_call, fitting_call, fitting_sequence,
+    Alarms, Answer, Measure, Solver, Step, UNBOUNDED, Unknown, allowed_call, fitting_call,
+    fitting_sequence,
 };
 use crate::domain::Reading;
 use crate::domain::folder::DEEPEST;
-use crate::model::{ArgPath, Formula, Policy, Test};
+use crate::engine::{Screen, screen};
+use crate::model::{ArgPath, Formula, Policy, Test, Value};
 use crate::risk::{Classifier, Described};
 use crate::schema::{Declared, ItemPath, Presence};
 
@@ -190,7 +192,8 @@ impl<'a> Prover<'a> {
                         if let Some(breach) =
                             witness.and_then(|witness| confirmed(statements, witness))
                         {
-                            return Ok(Some(breach));
+                            let worse = self.more_alarming(statements, &breach);
+                            return Ok(Some(worse.unwrap_or(breach)));
                         }
                     }
                     Err(why) => unknown = why,
@@ -198,6 +201,44 @@ impl<'a> Prover<'a> {
             }
         }
         Err(unknown)
+    }
+
+    /// The same breach with a value that makes a reviewer look twice. A kind with its own examples has had its say.
+    fn more_alarming(&mut self, statements: &[&Applied], breach: &Breach) -> Option<Breach> {
+        const MOST_TRIES: usize = 4;
+        let Subject { policy, classifier } = self.subject;
+        let [call] = breach.witness.as_slice() else {
+            return None;
+        };
+        let args: Value = call.args.view().build();
+        let alarms = Alarms::new(policy, policy, &[]);
+        let arguments = statements.iter().flat_map(|one| &one.arguments);
+        for argument in arguments.filter(|one| one.judge.texts.is_empty() && !one.path.has_items())
+        {
+            let path = argument.path.outer();
+            let mut values = alarms.values(&call.tool, classifier.entry(&call.tool), &path);
+            values.retain(|value| {
+                let args = path.set_in(args.clone(), value.clone()).to_json();
+                argument.judge.reading(value) == Some(Reading::AsWritten)
+                    && matches!(
+                        screen(policy, &call.tool, Some(args.view())),
+                        Screen::Passed(_)
+                    )
+            });
+            for value in values.into_iter().take(MOST_TRIES) {
+                let calls = self
+                    .formula(statements, &call.tool, Reach::Plain)
+                    .ok()?
+                    .and(Formula::among(&path, [value]));
+                let witness = self.witness(&call.tool, &calls).ok().flatten();
+                let fitting =
+                    witness.filter(|steps| steps.iter().all(|step| step.misfit.is_none()));
+                if let Some(worse) = fitting.and_then(|witness| confirmed(statements, witness)) {
+                    return Some(worse);
+                }
+            }
+        }
+        None
     }
 
     fn formula(&mut self, statements: &[&Applied], tool: &str, reach: Reach) -> Answer<Formula> {

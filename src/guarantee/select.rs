@@ -12,8 +12,6 @@ pub struct Selected {
     pub name: String,
     /// It stands for any tool that the server may add.
     pub is_new: bool,
-    /// The guarantee has its name, not only a glob or a category that covers it.
-    pub is_named: bool,
 }
 
 /// The names under `tools` and `hide`, then the rest of the catalog's.
@@ -49,11 +47,7 @@ pub fn select(
     let counts_new =
         policy.default == Effect::Allow && !matches!(guarantee.claim, Claim::Callable(true));
     if counts_new && let Some(name) = new_name(selection, &known, solver)? {
-        selected.push(Selected {
-            name,
-            is_new: true,
-            is_named: false,
-        });
+        selected.push(Selected { name, is_new: true });
     }
     Ok(selected)
 }
@@ -83,10 +77,6 @@ fn select_known(selection: &Selection, classifier: Classifier, name: &str) -> Op
     is_selected.then(|| Selected {
         name: name.to_owned(),
         is_new: false,
-        is_named: selection
-            .tools
-            .iter()
-            .any(|glob| glob.is_outright() && glob.names(name)),
     })
 }
 

@@ -81,6 +81,14 @@ pub fn between(
                 changed.push(part.label.to_owned());
             }
         }
+        if let (Some(before), Some(after)) = (old_catalog.get(name), new_catalog.get(name)) {
+            changed.extend(
+                after
+                    .opened_since(before)
+                    .iter()
+                    .map(|opened| format!("it {opened}")),
+            );
+        }
         let was = category(&old_catalog, name);
         if was != is {
             changed.push(format!("category, from {was} to {is}"));

@@ -1,7 +1,6 @@
 //! What `policy record` does with each message, whatever carries it.
 
 use std::path::Path;
-use std::time::SystemTime;
 
 use super::gateway::Gateway;
 use super::journal::{Journal, OutcomeField};
@@ -51,11 +50,6 @@ pub struct Recorder<'p> {
     notes: Vec<String>,
 }
 
-fn now() -> Instant {
-    let since = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
-    Instant(since.as_millis() as i64)
-}
-
 impl<'p> Recorder<'p> {
     pub fn open(
         log: &Path,
@@ -64,7 +58,7 @@ impl<'p> Recorder<'p> {
         redactor: Redactor,
     ) -> Result<Self> {
         let mut gateway = policy.map(Gateway::new);
-        let opened = now();
+        let opened = Instant::now();
         let mut clock = opened;
         let journal = Journal::open(log, |line| {
             let at = line.call().at;
@@ -77,12 +71,15 @@ impl<'p> Recorder<'p> {
             }
         })?;
         let mut notes = Vec::new();
-        if clock.0 > now().0 + Window::Minute.millis() {
+        if clock.0 > Instant::now().0 + Window::Minute.millis() {
             notes.push(format!(
                 "The log's last line is dated {clock}. Until then calls get that time, and no window ends."
             ));
         }
-        for counter in gateway.iter().flat_map(|gateway| gateway.unweighed(now())) {
+        for counter in gateway
+            .iter()
+            .flat_map(|gateway| gateway.unweighed(Instant::now()))
+        {
             notes.push(format!(
                 "The log lacks the amount of some earlier calls, so on {} they count as they did then.",
                 quote(counter)
@@ -198,7 +195,7 @@ impl<'p> Recorder<'p> {
 
     /// Decides a call, writes it to the log, and only then counts it.
     fn admit(&mut self, request: &ToolCall) -> Admission {
-        self.clock = self.clock.max(now());
+        self.clock = self.clock.max(Instant::now());
         self.calls += 1;
         let number = self.calls;
         let tool = self.redactor.apply_to_text(&request.tool).text;

@@ -48,6 +48,21 @@ impl Instant {
             .map(|time| Self(time.as_millisecond()))
     }
 
+    pub fn now() -> Self {
+        let since = std::time::SystemTime::UNIX_EPOCH
+            .elapsed()
+            .unwrap_or_default();
+        Self(since.as_millis() as i64)
+    }
+
+    /// As `2026-01-05`.
+    pub fn day(self) -> String {
+        self.to_string()
+            .chars()
+            .take_while(|letter| *letter != 'T')
+            .collect()
+    }
+
     pub fn is_writable(self) -> bool {
         jiff::Timestamp::from_millisecond(self.0).is_ok()
     }

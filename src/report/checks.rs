@@ -1,5 +1,6 @@
 //! The checks that a change loosens, for a terminal and as Markdown.
 
+use super::change::approved;
 use super::paint::Paint;
 use super::{escape, markdown, plain};
 use crate::commands::diff::Loosened;
@@ -11,10 +12,9 @@ const MOST_SHOWN: usize = 20;
 
 fn heading(all: &[Loosened]) -> String {
     let loosens = format!("The change loosens {}", count(all.len(), "check"));
-    match all.iter().filter(|one| one.fails_gate).count() {
+    match all.iter().filter(|one| one.approval.is_some()).count() {
         0 => loosens,
-        1 => format!("{loosens}, and 1 fails `--fail-on wider`"),
-        failing => format!("{loosens}, and {} fail `--fail-on wider`", grouped(failing)),
+        approved => format!("{loosens}, with {} approved", grouped(approved)),
     }
 }
 
@@ -35,6 +35,8 @@ fn versions(one: &Loosened) -> Vec<String> {
 fn cut(all: &[Loosened]) -> (Vec<&Loosened>, Vec<String>) {
     let (mut shown, mut cuts) = (Vec::new(), Vec::new());
     for group in all.chunk_by(|a, b| a.kind == b.kind) {
+        let mut group = Vec::from_iter(group);
+        group.sort_by_key(|one| one.approval.is_some());
         shown.extend(group.iter().take(MOST_SHOWN));
         if let Some(first) = group.get(MOST_SHOWN) {
             cuts.push(format!(
@@ -56,13 +58,21 @@ pub fn text(all: &[Loosened], paint: Paint, short: bool) -> String {
     let mut text = format!("{gap}{}:\n", paint.bold(&heading(all)));
     let (shown, cuts) = cut(all);
     for one in shown {
-        let label = if one.fails_gate {
+        let label = if one.approval.is_none() {
             paint.bad(one.kind.name())
         } else {
             paint.doubtful(one.kind.name())
         };
         let (place, summary) = (place(one), visible(&one.summary));
-        text += &format!("  {label} {}: {summary}\n", visible(&place));
+        let approval = one
+            .approval
+            .iter()
+            .map(|one| format!(" {}", visible(&approved(one))));
+        text += &format!(
+            "  {label} {}: {summary}{}\n",
+            visible(&place),
+            String::from_iter(approval)
+        );
         if !short {
             for line in [versions(one), plain::witness_lines(&one.witness)].concat() {
                 text += &format!("      {line}\n");
@@ -85,6 +95,11 @@ pub fn blocks(all: &[Loosened]) -> Vec<String> {
             one.kind.name(),
             escape::markdown(&format!("`{}`", place(one))),
             escape::markdown(&one.summary)
+        );
+        block.extend(
+            one.approval
+                .iter()
+                .map(|one| format!("{}\n\n", escape::markdown(&approved(one)))),
         );
         if blocks.is_empty() {
             block.insert_str(0, &format!("### {}\n\n", heading(all)));

@@ -24,6 +24,24 @@ impl Render for Compared {
     }
 }
 
+/// The verdict, unless that would hide a loosened check.
+fn heading(compared: &Compared) -> String {
+    let verdict = compared.verdict.name();
+    let heading = match compared.verdict {
+        _ if compared.checks.is_empty() => verdict,
+        Verdict::Equivalent => "looser checks",
+        Verdict::Narrower => "narrower, with looser checks",
+        _ => verdict,
+    };
+    let is_approved = compared.has_approval() && !compared.needs_approval();
+    format!("{heading}{}", if is_approved { ", approved" } else { "" })
+}
+
+fn next_step(compared: &Compared) -> Option<(&'static str, &str)> {
+    let sentence = "If all this is intended, say why, and commit the file that this writes:";
+    Some((sentence, compared.approve_with.as_ref()?))
+}
+
 fn meaning(compared: &Compared) -> String {
     let policies = compared.comparisons.len();
     let shows_narrowing = compared
@@ -31,6 +49,16 @@ fn meaning(compared: &Compared) -> String {
         .iter()
         .any(|file| file.shows(Direction::Narrower));
     let meaning = match compared.verdict {
+        Verdict::Equivalent if !compared.checks.is_empty() => {
+            "the rules allow what they did, and less is checked"
+        }
+        Verdict::Wider
+            if !changes(&compared.comparisons)
+                .iter()
+                .any(|(_, one)| one.is_of_rules()) =>
+        {
+            "the server's tools now let the agent do more"
+        }
         Verdict::Equivalent if policies > 1 => &format!(
             "all {} allow exactly what they did",
             count(policies, "policy")
@@ -121,6 +149,7 @@ fn notes(all: &[Comparison]) -> Vec<String> {
         if let Some(history) = &comparison.history {
             notes.push(format!("{} {history}.", quote(&comparison.file)));
         }
+        notes.extend(comparison.note.clone());
     }
     for comparison in all {
         if !comparison.unconfirmed.is_empty() {
@@ -138,11 +167,10 @@ fn text(compared: &Compared, paint: Paint, short: bool) -> String {
     let all = &compared.comparisons;
     let gap = if short { "" } else { "\n" };
     let names_files = all.len() > 1;
-    let verdict = compared.verdict.name();
     let verdict = match compared.verdict {
-        Verdict::Equivalent | Verdict::Narrower => paint.good(verdict),
-        Verdict::Wider | Verdict::Mixed => paint.bad(verdict),
-        Verdict::Unknown => paint.doubtful(verdict),
+        _ if !compared.needs_approval() => paint.good(&heading(compared)),
+        Verdict::Unknown => paint.doubtful(&heading(compared)),
+        _ => paint.bad(&heading(compared)),
     };
     let mut text = format!("{verdict}: {}\n", meaning(compared));
     for note in [scope(compared)].into_iter().chain(notes(all)) {
@@ -187,6 +215,9 @@ fn text(compared: &Compared, paint: Paint, short: bool) -> String {
             drawing::draw(finding, paint)
         };
     }
+    if let Some((sentence, command)) = next_step(compared) {
+        text += &escape::text(&format!("{gap}{sentence}\n  {}\n", visible(command)));
+    }
     text
 }
 
@@ -199,9 +230,15 @@ fn page(compared: &Compared) -> String {
     let mut page = Page::new(COMMENT_LIMIT);
     page.add(&format!(
         "## policy diff: {}\n\nVerdict: {}.",
-        compared.verdict.name(),
+        heading(compared),
         meaning(compared)
     ));
+    if let Some((sentence, command)) = next_step(compared) {
+        page.add(&format!(
+            "{sentence}\n\n{}",
+            escape::fenced(&[command.to_owned()])
+        ));
+    }
     let groups = diff::grouped(&changes(all));
     if !groups.is_empty() {
         page.add(&change::table(&groups, all.len() > 1));

@@ -18,13 +18,14 @@ use crate::text::words::{count, grouped, visible};
 const WIDTH: usize = 100;
 /// A longer name gets a line of its own.
 const MAX_NAME_WIDTH: usize = 32;
-const HEADINGS: [&str; 6] = [
+const HEADINGS: [&str; 7] = [
     "Tool",
     "Category",
     "Access",
     "Calls a day",
     "Made",
-    "Denied",
+    "Ran",
+    "Would deny",
 ];
 
 impl Render for Shown {
@@ -89,7 +90,13 @@ fn row(tool: &ShownTool) -> Row {
     }
     details.extend(tool.totals.iter().map(total));
     if let Some(calls) = tool.calls {
-        cells.extend([grouped(calls.made), grouped(calls.denied)]);
+        cells.extend([calls.made, calls.ran, calls.denied].map(grouped));
+        if calls.ran_and_denied > 0 {
+            details.push(format!(
+                "{} ran that the policy would now deny",
+                count(calls.ran_and_denied, "call")
+            ));
+        }
         if calls.undecidable > 0 {
             let calls = count(calls.undecidable, "call");
             details.push(format!(

@@ -3,6 +3,7 @@
 //! `Property` joins all that a value may be, and errs towards "maybe", so a proof can rest on it.
 //! `Shape` takes the alternatives one at a time, and may miss some, so it only helps to make values up.
 
+mod changes;
 mod declared;
 mod forms;
 mod lookup;
@@ -10,6 +11,7 @@ mod path;
 mod property;
 mod shape;
 
+pub use changes::{How, Opened};
 pub use declared::{Declared, Level, Presence};
 pub use lookup::Lookup;
 pub use path::{ItemPath, Segment};

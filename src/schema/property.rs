@@ -31,6 +31,14 @@ impl<'a> Property<'a> {
         }
     }
 
+    /// The same for two that have the same forms in one schema.
+    pub(super) fn identity(&self) -> Vec<*const Value> {
+        self.forms
+            .iter()
+            .map(|form| std::ptr::from_ref(*form))
+            .collect()
+    }
+
     pub fn member(&self, key: &str) -> Option<Self> {
         let member = self.inner(|form| form["properties"].get(key))?;
         Some(Self {

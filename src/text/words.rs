@@ -49,6 +49,15 @@ pub fn quote(text: &str) -> String {
     ["`", &shorten(text, 120), "`"].concat()
 }
 
+/// `text` as one word of a POSIX shell, in quotes only if it needs them.
+pub fn shell_word(text: &str) -> Cow<'_, str> {
+    let is_plain = |c: char| c.is_alphanumeric() || "_-+=/.,:@%^~".contains(c);
+    if !text.is_empty() && text.chars().all(is_plain) {
+        return Cow::Borrowed(text);
+    }
+    Cow::Owned(format!("'{}'", text.replace('\'', r"'\''")))
+}
+
 pub fn json_string(text: &str) -> String {
     // Writing a string to memory cannot fail.
     serde_json::to_string(text).unwrap_or_default()

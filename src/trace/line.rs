@@ -108,6 +108,22 @@ impl<'a> Line<'a> {
         self.record.expect
     }
 
+    /// Whether it was kept from the server. An enforced log says so. Any other line with a date or an outcome is of a call that ran.
+    pub fn was_stopped(&self) -> bool {
+        match self.meta().get("charges") {
+            Some(_) => self.meta().get("denied").is_some(),
+            None => {
+                let is_dated = self
+                    .json()
+                    .text("at")
+                    .is_some_and(|at| !at.starts_with('+'));
+                self.expect() == Some(Effect::Deny)
+                    && !is_dated
+                    && self.json().get("outcome").is_none()
+            }
+        }
+    }
+
     /// No command may change what a locked line expects.
     pub fn is_locked(&self) -> bool {
         self.record.locked

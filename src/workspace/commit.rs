@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
-use super::git::{self, Kind, Listed};
+use super::git::{self, Kind, Listed, Objects};
 use crate::files::{self, DOCUMENT_LIMIT, Input};
 use crate::paths;
 use crate::text::diagnostic::Result;
@@ -25,6 +26,7 @@ enum Entry {
 
 pub struct Commit {
     top: PathBuf,
+    objects: Mutex<Objects>,
     /// Outside the repository there is nothing but the folders that lead to it.
     entries: BTreeMap<PathBuf, Entry>,
 }
@@ -54,15 +56,18 @@ impl Commit {
         for folder in top.ancestors() {
             entries.insert(folder.to_owned(), Entry::Folder);
         }
-        let links = listing.iter().filter(|listed| listed.kind == Kind::Link);
-        let link_ids: Vec<&str> = links.map(|link| link.id.as_str()).collect();
-        let mut targets = git::contents(top, &link_ids, "the links")?.into_iter();
+        let mut objects = Objects::open(top)?;
         for listed in listing {
             let entry = match listed.kind {
                 Kind::File => Entry::File { id: listed.id },
-                Kind::Link => Entry::Link {
-                    target: targets.next().flatten().as_deref().map(paths::from_bytes),
-                },
+                Kind::Link => {
+                    let target = objects
+                        .content(&listed.id, DOCUMENT_LIMIT)
+                        .map_err(|error| git::unreadable("the links", &error.to_string()))?;
+                    Entry::Link {
+                        target: target.as_deref().map(paths::from_bytes),
+                    }
+                }
                 Kind::Folder => Entry::Folder,
             };
             // The index lists no folders.
@@ -73,6 +78,7 @@ impl Commit {
         }
         Ok(Self {
             top: top.to_owned(),
+            objects: Mutex::new(objects),
             entries,
         })
     }
@@ -107,8 +113,14 @@ impl Commit {
 
     /// None where there is nothing to read: no file, a link that leads out of the repository, or a file past the size limit.
     pub fn read(&self, path: &Path) -> Result<Option<Vec<u8>>> {
-        let name = quote(&files::name_of(&paths::relative(path, &self.top)));
-        Ok(self.read_each(&[path.to_owned()], &name)?.pop().flatten())
+        let Some(Entry::File { id }) = self.target(path) else {
+            return Ok(None);
+        };
+        let mut objects = self.objects.lock().unwrap_or_else(PoisonError::into_inner);
+        objects.content(id, DOCUMENT_LIMIT).map_err(|error| {
+            let name = quote(&files::name_of(&paths::relative(path, &self.top)));
+            git::unreadable(&name, &error.to_string()).into()
+        })
     }
 
     /// As `read`, with no limit to the size.
@@ -117,25 +129,6 @@ impl Commit {
             return Ok(None);
         };
         Ok(Some(Box::new(git::Blob::open(&self.top, id)?)))
-    }
-
-    /// As `read` for each path, with one run of git. `what` names them in an error.
-    pub fn read_each(&self, paths: &[PathBuf], what: &str) -> Result<Vec<Option<Vec<u8>>>> {
-        let id_of = |path: &PathBuf| match self.target(path) {
-            Some(Entry::File { id }) => Some(id.as_str()),
-            _ => None,
-        };
-        let ids: Vec<&str> = paths.iter().filter_map(id_of).collect();
-        let mut contents = git::contents(&self.top, &ids, what)?.into_iter();
-        let mut all = Vec::new();
-        for path in paths {
-            let content = match id_of(path) {
-                Some(_) => contents.next().flatten(),
-                None => None,
-            };
-            all.push(content.filter(|content| content.len() <= DOCUMENT_LIMIT));
-        }
-        Ok(all)
     }
 
     /// Everything below `folder`, named from there and sorted.

@@ -1,8 +1,8 @@
 //! Running git, and reading what it prints.
 
-use std::io::{self, Read, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Output, Stdio};
+use std::process::{Child, ChildStdout, Command, Output, Stdio};
 
 use crate::paths;
 use crate::text::diagnostic::{Diagnostic, Result, fail};
@@ -10,7 +10,7 @@ use crate::text::words::{quote, shorten};
 
 /// The top of the repository that holds the working folder.
 pub fn top() -> Result<PathBuf> {
-    let output = run(Path::new("."), &["rev-parse", "--show-cdup"], &[])?;
+    let output = run(Path::new("."), &["rev-parse", "--show-cdup"])?;
     if !output.status.success() {
         return fail(
             format!("`--base` needs a git repository: {}", complaint(&output)),
@@ -32,7 +32,7 @@ pub fn merge_base(top: &Path, revision: &str) -> Result<String> {
         "--end-of-options",
         &commit,
     ];
-    let output = run(top, &verify, &[])?;
+    let output = run(top, &verify)?;
     // git only warns, and prefers a tag, which the author of a change may have pushed.
     if String::from_utf8_lossy(&output.stderr).contains("is ambiguous") {
         return fail(
@@ -118,7 +118,7 @@ pub fn changed_since(top: &Path, commit: &str) -> Result<Vec<PathBuf>> {
 /// The absolute paths in the working folder's repository that git neither tracks nor ignores.
 pub(super) fn untracked() -> Result<Vec<PathBuf>> {
     let arguments = ["ls-files", "-z", "--others", "--exclude-standard", ":/"];
-    let output = run(Path::new("."), &arguments, &[])?;
+    let output = run(Path::new("."), &arguments)?;
     if !output.status.success() {
         return fail(
             format!("`--tracked` needs a git repository: {}", complaint(&output)),
@@ -130,9 +130,9 @@ pub(super) fn untracked() -> Result<Vec<PathBuf>> {
 }
 
 fn listing(top: &Path, arguments: &[&str]) -> Result<Vec<u8>> {
-    let output = run(top, arguments, &[])?;
+    let output = run(top, arguments)?;
     if !output.status.success() {
-        return unreadable("the files", &output);
+        return Err(unreadable("the files", &complaint(&output)).into());
     }
     Ok(output.stdout)
 }
@@ -159,34 +159,52 @@ fn listed(record: &[u8], id_column: usize) -> Option<Listed> {
     })
 }
 
-/// The content of each object, or none where git lacks it. `what` names them in an error.
-pub(super) fn contents(top: &Path, ids: &[&str], what: &str) -> Result<Vec<Option<Vec<u8>>>> {
-    if ids.is_empty() {
-        return Ok(Vec::new());
+/// One git process, which gives the content of each object that it is asked for.
+pub(super) struct Objects {
+    git: Running,
+    answers: BufReader<ChildStdout>,
+}
+
+impl Objects {
+    pub fn open(top: &Path) -> Result<Self> {
+        let mut git = Running(spawn(
+            top,
+            &["cat-file", "--batch=%(objectsize)"],
+            Stdio::null(),
+        )?);
+        let answers = git
+            .0
+            .stdout
+            .take()
+            .ok_or_else(|| cannot_run(io::ErrorKind::BrokenPipe.into()))?;
+        let answers = BufReader::new(answers);
+        Ok(Self { git, answers })
     }
-    let request = ids.join("\n") + "\n";
-    let output = run(
-        top,
-        &["cat-file", "--batch=%(objectsize)"],
-        request.as_bytes(),
-    )?;
-    if !output.status.success() {
-        return unreadable(what, &output);
-    }
-    // An answer is the size and the content, each ended by a line feed, or else the line `ID missing`.
-    let mut rest = output.stdout.as_slice();
-    let mut contents = Vec::new();
-    while let Some(end) = memchr::memchr(b'\n', rest) {
-        let header = String::from_utf8_lossy(&rest[..end]);
-        rest = &rest[end + 1..];
-        let Ok(size) = header.parse::<usize>() else {
-            contents.push(None);
-            continue;
+
+    /// None if git lacks the object, or it has more than `limit` bytes.
+    pub fn content(&mut self, id: &str, limit: usize) -> io::Result<Option<Vec<u8>>> {
+        let questions = self.git.0.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe)?;
+        questions.write_all(format!("{id}\n").as_bytes())?;
+        // An answer is the size and the content, each ended by a line feed, or else the line `ID missing`.
+        let mut header = String::new();
+        if self.answers.read_line(&mut header)? == 0 {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
+        let Ok(size) = header.trim_end().parse::<usize>() else {
+            return Ok(None);
         };
-        contents.push(rest.get(..size).map(<[u8]>::to_vec));
-        rest = rest.get(size.saturating_add(1)..).unwrap_or_default();
+        if size > limit {
+            io::copy(
+                &mut (&mut self.answers).take(size as u64 + 1),
+                &mut io::sink(),
+            )?;
+            return Ok(None);
+        }
+        let mut content = vec![0; size + 1];
+        self.answers.read_exact(&mut content)?;
+        content.pop();
+        Ok(Some(content))
     }
-    Ok(contents)
 }
 
 /// The files below `folder` that git tracks although it is told to ignore them, named from there.
@@ -206,7 +224,7 @@ pub(super) fn tracked_though_ignored(folder: &Path) -> Vec<PathBuf> {
 }
 
 fn line(top: &Path, arguments: &[&str]) -> Result<Option<String>> {
-    Ok(printed(&run(top, arguments, &[])?))
+    Ok(printed(&run(top, arguments)?))
 }
 
 /// What git printed, or none if it failed.
@@ -216,29 +234,35 @@ fn printed(output: &Output) -> Option<String> {
 }
 
 /// The content of one object, as git prints it.
-pub(super) struct Blob(Child);
+pub(super) struct Blob(Running);
 
 impl Blob {
     pub fn open(top: &Path, id: &str) -> Result<Self> {
-        spawn(top, &["cat-file", "blob", id]).map(Self)
+        Ok(Self(Running(spawn(
+            top,
+            &["cat-file", "blob", id],
+            Stdio::null(),
+        )?)))
     }
 }
 
 impl Read for Blob {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let length = match &mut self.0.stdout {
+        let length = match &mut self.0.0.stdout {
             Some(stdout) => stdout.read(buffer)?,
             None => 0,
         };
         // A failure must not read as a shorter file.
-        if length == 0 && !buffer.is_empty() && !self.0.wait()?.success() {
+        if length == 0 && !buffer.is_empty() && !self.0.0.wait()?.success() {
             return Err(io::Error::other("git cannot read it"));
         }
         Ok(length)
     }
 }
 
-impl Drop for Blob {
+struct Running(Child);
+
+impl Drop for Running {
     fn drop(&mut self) {
         // It may have ended already.
         self.0.kill().ok();
@@ -253,7 +277,7 @@ fn cannot_run(error: io::Error) -> Diagnostic {
     )
 }
 
-fn spawn(folder: &Path, arguments: &[&str]) -> Result<Child> {
+fn spawn(folder: &Path, arguments: &[&str], stderr: Stdio) -> Result<Child> {
     let mut git = Command::new("git");
     // A hook's variables hold only in the folder where it started: elsewhere they would move the top.
     if let Some(repository) = paths::repository_of(&paths::absolute(folder)) {
@@ -274,34 +298,24 @@ fn spawn(folder: &Path, arguments: &[&str]) -> Result<Child> {
         .args(arguments)
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
+        .stderr(stderr)
         .spawn()
         .map_err(cannot_run)?;
     Ok(child)
 }
 
-fn run(folder: &Path, arguments: &[&str], input: &[u8]) -> Result<Output> {
-    let mut child = spawn(folder, arguments)?;
-    let output = std::thread::scope(|scope| {
-        // git answers as it reads, so one thread doing both could wait for ever on a full pipe.
-        if let Some(mut stdin) = child.stdin.take() {
-            scope.spawn(move || stdin.write_all(input));
-        }
-        child.wait_with_output()
-    });
-    Ok(output.map_err(cannot_run)?)
+fn run(folder: &Path, arguments: &[&str]) -> Result<Output> {
+    let git = spawn(folder, arguments, Stdio::piped())?;
+    Ok(git.wait_with_output().map_err(cannot_run)?)
 }
 
 fn complaint(output: &Output) -> String {
     shorten(String::from_utf8_lossy(&output.stderr).trim(), 400)
 }
 
-fn unreadable<T>(what: &str, output: &Output) -> Result<T> {
-    fail(
-        format!(
-            "git cannot read {what} at the merge base: {}",
-            complaint(output)
-        ),
+pub(super) fn unreadable(what: &str, why: &str) -> Diagnostic {
+    Diagnostic::error(
+        format!("git cannot read {what} at the merge base: {why}"),
         "Run `git fetch`, and try again.",
     )
 }

@@ -12,25 +12,45 @@ use crate::text::diagnostic::{Result, fail};
 use crate::text::words::quote;
 use crate::{files, paths};
 
-/// A policy that a `[[server]]` names.
+/// A policy that a `[[server]]` names, with one thing by which that server is known.
 pub struct Binding {
-    /// The table's catalog and trace globs.
-    pub server: Vec<PathBuf>,
+    pub mark: Mark,
     pub policy: PathBuf,
+}
+
+/// Its paths are absolute.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Mark {
+    /// Some table of this configuration.
+    Config(PathBuf),
+    /// A catalog, or a glob of traces.
+    File(PathBuf),
+    /// A server's name in a client's file, or in a configuration.
+    Name(PathBuf, String),
+    /// The keys that lead to its command in a client's file.
+    Launch(PathBuf, Vec<String>),
 }
 
 impl Workspace {
     pub fn bindings(&mut self, config: &Config) -> Result<Vec<Binding>> {
         let mut bindings = Vec::new();
         for table in &config.servers {
-            let traces = table.traces.iter().map(|glob| PathBuf::from(&glob.text));
-            let server: Vec<PathBuf> = traces.chain(table.catalog.clone()).collect();
+            let traces = table.traces.iter().map(|glob| config.root.join(&glob.text));
+            let mut marks = Vec::from_iter(traces.chain(table.catalog.clone()).map(Mark::File));
+            marks.extend(
+                table
+                    .exports
+                    .iter()
+                    .map(|one| Mark::Name(one.file.clone(), one.server.clone())),
+            );
+            marks.push(Mark::Config(config.path.clone()));
             for glob in &table.policies {
                 for path in self.matching_policies(config, glob)? {
-                    bindings.push(Binding {
-                        server: server.clone(),
-                        policy: self.tree.relative(&path),
-                    });
+                    let policy = self.tree.relative(&path);
+                    bindings.extend(marks.iter().cloned().map(|mark| Binding {
+                        mark,
+                        policy: policy.clone(),
+                    }));
                 }
             }
         }

@@ -101,6 +101,14 @@ impl Tree {
         }
     }
 
+    /// A regular one, since opening a pipe would wait for its writer.
+    pub fn is_file(&self, path: &Path) -> bool {
+        match &self.store {
+            Store::Disk(disk) => disk.locate(path).is_file(),
+            Store::Commit(_) => self.is_reachable(path) && !self.is_dir(path),
+        }
+    }
+
     pub fn is_dir(&self, path: &Path) -> bool {
         match &self.store {
             Store::Disk(disk) => disk.locate(path).is_dir(),

@@ -71,7 +71,7 @@ fn every_format_shows_what_is_loosened() {
         for summary in strings(&all, "summary") {
             ran = ran.says(&summary);
         }
-        ran.says("loosens 8 checks, and 1 fails");
+        ran.says("loosens 8 checks");
     }
 }
 
@@ -80,7 +80,7 @@ fn a_narrowing_that_breaks_a_guarantee_fails_even_if_the_guarantee_goes() {
     let dir = repository(&[("a/guarantees.toml", CALLABLE)]);
     fs::remove_file(dir.path("a/guarantees.toml")).unwrap();
     assert_eq!(kinds(&dir), ["guarantee-removed"]);
-    dir.run(GATE).exits(0);
+    dir.run(GATE).exits(1);
 
     let mut narrower = allowing(&["qa"]);
     narrower["hide"] = json!(["get_case"]);
@@ -121,7 +121,7 @@ fn a_new_catalog_can_break_a_guarantee_and_an_override_does_not_hide_it() {
         "[[server]]\ncategories = { zap = 'read' }\n",
     );
     assert_eq!(kinds(&dir), ["guarantee-broken", "category"]);
-    dir.run(GATE).exits(1).says("equivalent");
+    dir.run(GATE).exits(1).says("looser checks");
 }
 
 #[test]
@@ -192,7 +192,7 @@ fn an_ignore_is_shown_before_its_policy_exists() {
     let dir = repository(&[]);
     let config = format!("{IGNORE}policy = 'later/**'\n");
     dir.write(".policy.toml", &config);
-    dir.run(GATE).exits(0).says("every tool in `later/**`");
+    dir.run(GATE).exits(1).says("every tool in `later/**`");
     dir.git("add .").git("commit -qm ignore");
     dir.write(".policy.toml", format!("# Reviewed.\n{config}"));
     assert!(kinds(&dir).is_empty());
@@ -209,7 +209,7 @@ fn a_trace_past_the_limit_for_documents_is_read() {
 }
 
 #[test]
-fn a_malformed_base_file_is_named_and_fails_only_a_change_that_could_break_it() {
+fn a_malformed_base_file_is_named() {
     let dir = repository(&[
         ("a/guarantees.toml", "[[guarantee"),
         ("a/traces/t.jsonl", "{\"tool\":"),
@@ -224,8 +224,6 @@ fn a_malformed_base_file_is_named_and_fails_only_a_change_that_could_break_it() 
         strings(&checks(&dir), "file"),
         [".policy.toml", "a/guarantees.toml", "a/traces/t.jsonl"]
     );
-    dir.run(GATE).exits(0);
-    dir.json("a/policy.json", &policy(json!({})));
     dir.run(GATE).exits(1).says("unreadable a/guarantees.toml");
 }
 

@@ -67,7 +67,7 @@ fn a_changed_file_is_a_policy_by_its_content() {
     dir.write(".policy.toml", "exclude = [\"new\"]")
         .write("broken.json", "{")
         .json("package.json", &json!({ "version": "1", "name": "a" }));
-    dir.run(GATE)
+    dir.run("diff --base main --approve Samples")
         .exits(0)
         .says("`main`: `dev/policy.json`, `prod/policy.json`.");
     dir.json("odd.json", &rate(2)).run(GATE).exits(1);

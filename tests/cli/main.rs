@@ -1,6 +1,7 @@
 //! The behaviour of the binary, a module for each topic.
 #![cfg(test)]
 
+mod approvals;
 mod catalog;
 mod classify;
 mod clients;

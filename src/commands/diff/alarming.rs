@@ -2,9 +2,8 @@
 
 use std::cell::OnceCell;
 
-use super::alarms::{Suspects, rank};
 use super::impact::{DeniedCall, Impact, RecordedCall};
-use crate::analysis::{Solver, Step, Witness, fitting_step};
+use crate::analysis::{Alarms, Solver, Step, Witness, alarm_rank, fitting_step};
 use crate::engine::{Screen, screen};
 use crate::model::{
     ArgPath, Catalog, Condition, Formula, Instant, Policy, RuleId, Test, Value, Window,
@@ -26,7 +25,7 @@ pub struct Chooser<'a> {
     new: &'a Policy,
     catalog: Option<&'a Catalog>,
     impact: Option<&'a Impact>,
-    suspects: Suspects<'a>,
+    alarms: Alarms<'a>,
     redactor: OnceCell<Option<Redactor>>,
 }
 
@@ -42,7 +41,7 @@ impl<'a> Chooser<'a> {
             new,
             catalog,
             impact: hints.impact,
-            suspects: Suspects::new(old, new, hints.forbidden),
+            alarms: Alarms::new(old, new, hints.forbidden),
             redactor: OnceCell::new(),
         }
     }
@@ -51,7 +50,7 @@ impl<'a> Chooser<'a> {
     pub fn recorded(&self, found: &Witness) -> Option<(Witness, RecordedCall)> {
         let calls = self.impact?.denied(&found.last.tool, found.denial.rule);
         let mut calls: Vec<&DeniedCall> = calls.iter().collect();
-        calls.sort_by_cached_key(|call| rank(call.args.view().raw()));
+        calls.sort_by_cached_key(|call| alarm_rank(call.args.view().raw()));
         calls.into_iter().find_map(|call| {
             // The report may become a public comment.
             let redactor = self
@@ -77,7 +76,7 @@ impl<'a> Chooser<'a> {
         let entry = self.catalog.and_then(|catalog| catalog.get(tool));
         let plain: Value = found.last.args.view().build();
         for path in self.deciding_paths(found) {
-            let values = self.suspects.values(tool, entry, &path).into_iter();
+            let values = self.alarms.values(tool, entry, &path).into_iter();
             let calls =
                 values.map(|value| (path.set_in(plain.clone(), value.clone()).to_json(), value));
             let alike = calls.filter(|(args, _)| self.is_alike(found, args));

@@ -34,7 +34,11 @@ pub fn check_inside(places: &[PathBuf]) -> Result<()> {
 }
 
 /// The policies at the `named` places, or else all.
-pub fn pairs(versions: &mut Versions, named: &[PathBuf]) -> Result<Vec<Pair>> {
+pub fn pairs(
+    versions: &mut Versions,
+    named: &[PathBuf],
+    config: Option<&Path>,
+) -> Result<Vec<Pair>> {
     let changed = versions.changed_policies()?;
 
     let everywhere = [PathBuf::from(".")];
@@ -59,7 +63,7 @@ pub fn pairs(versions: &mut Versions, named: &[PathBuf]) -> Result<Vec<Pair>> {
         versions.now.tree.here(),
         &wanted,
     ));
-    pairs.extend(servers::repointed(versions, &pairs)?);
+    pairs.extend(servers::repointed(versions, &pairs, config)?);
     pairs.retain(|pair| {
         wanted.contains(&pair.path) || pair.sources.iter().any(|path| wanted.contains(path))
     });

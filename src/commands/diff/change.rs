@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use foldhash::HashMap;
 
 use super::allowance::Allowance;
+use super::approval::Approval;
 use super::edits::Edit;
 use super::impact::RecordedCall;
 use super::summary;
@@ -44,6 +45,9 @@ pub struct Change {
     pub recorded: Option<RecordedCall>,
     pub edits: Vec<Edit>,
     pub allowances: Vec<Allowance>,
+    /// If the catalog makes it and no rule, all that tells it from another such change.
+    pub(super) in_catalog: Option<Vec<String>>,
+    pub approval: Option<Approval>,
 }
 
 impl Change {
@@ -59,6 +63,8 @@ impl Change {
             recorded: None,
             edits: Vec::new(),
             allowances: Vec::new(),
+            in_catalog: None,
+            approval: None,
         }
     }
 
@@ -88,7 +94,19 @@ impl Change {
 
     /// What reaches many tools may reach the riskiest.
     pub fn rank(&self) -> impl Ord + use<> {
-        (self.direction, self.category.map(Reverse))
+        (
+            self.direction,
+            self.approval.is_some(),
+            self.category.map(Reverse),
+        )
+    }
+
+    pub fn fails_gate(&self) -> bool {
+        self.may_widen && self.approval.is_none()
+    }
+
+    pub fn is_of_rules(&self) -> bool {
+        self.in_catalog.is_none()
     }
 
     pub(super) fn lacks_quota(&self) -> bool {
@@ -124,6 +142,7 @@ struct Sameness<'a> {
     edits: &'a [Edit],
     allowances: &'a [Allowance],
     lacks_quota: bool,
+    approval: Option<&'a str>,
     /// Where the edits do not say it all.
     summary: Option<&'a str>,
 }
@@ -136,7 +155,10 @@ pub fn grouped<'a>(changes: &[(&'a str, &'a Change)]) -> Vec<Group<'a>> {
         let summary = if change.tool().is_none() {
             Some(change.summary.as_str())
         } else if change.edits.is_empty() || change.calls.is_none() {
-            change.summary.strip_prefix(&change.who())
+            change
+                .summary
+                .split_once(&change.who())
+                .map(|(_, rest)| rest)
         } else {
             None
         };
@@ -146,6 +168,7 @@ pub fn grouped<'a>(changes: &[(&'a str, &'a Change)]) -> Vec<Group<'a>> {
             edits: &change.edits,
             allowances: &change.allowances,
             lacks_quota: change.lacks_quota(),
+            approval: change.approval.as_ref().map(|one| one.file.as_str()),
             summary,
         };
         let place = *places.entry(sameness).or_insert(groups.len());

@@ -7,10 +7,13 @@ use super::caveat::Question;
 use super::change::{Change, Direction};
 use super::impact::Impact;
 use super::summary;
-use crate::analysis::{Difference, Differences, Gap, Solver, Subject, newly_allowed};
+use crate::analysis::{Difference, Differences, Gap, Solver, Step, Subject, newly_allowed};
+use crate::domain;
 use crate::model::{Keyword, LimitName, Policy, RuleId};
-use crate::risk::Classifier;
+use crate::risk::{Category, Classifier};
+use crate::schema::ItemPath;
 use crate::text::diagnostic::Diagnostic;
+use crate::text::json::Member;
 use crate::trace::{Expect, Judge, marked_lines, witness_lines};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -54,6 +57,8 @@ pub struct Comparison {
     /// Completes the file's name: "is new".
     pub history: Option<String>,
     pub changes: Vec<Change>,
+    /// What changed, and neither allows nor denies.
+    pub note: Option<String>,
     /// The lint findings that the old policy did not have.
     pub findings: Vec<Diagnostic>,
     pub impact: Option<Impact>,
@@ -98,8 +103,8 @@ impl Comparison {
             .any(|change| change.direction == direction)
     }
 
-    /// Adds the recorded calls. What they show outranks what the analysis found.
-    pub fn add_impact(&mut self, impact: Impact) {
+    /// What recorded calls show outranks what the analysis found.
+    pub fn check_against(&mut self, impact: &Impact) {
         let mut contradicts = false;
         for (direction, call) in [
             (Direction::Wider, &impact.widening),
@@ -122,7 +127,6 @@ impl Comparison {
             self.changes
                 .push(Change::unknown(summary::CONTRADICTION.to_owned()));
         }
-        self.impact = Some(impact);
     }
 }
 
@@ -179,9 +183,11 @@ fn describe(
                 Expect::Deny(rule),
             )
         };
+        let category = change(subject, direction, String::new()).category;
         changes.push(Change {
+            category: category.map(|own| own.max(harm(&witness.last, allows, classifier))),
             witness: marked_lines(&witness_lines(witness, last)),
-            calls: Some(difference.witness),
+            calls: Some(difference.witness.clone()),
             recorded,
             ..change(subject, direction, summary)
         });
@@ -191,6 +197,38 @@ fn describe(
         changes.push(change(subject, Direction::Unknown, summary));
     }
     changes
+}
+
+/// The most that the values of a call show it to do, whatever its tool is usually for.
+fn harm(call: &Step, policy: &Policy, classifier: Classifier) -> Category {
+    let tool = classifier.described(&call.tool);
+    let rules = policy
+        .standing(&call.tool)
+        .listed
+        .map(|index| &policy.tools[index]);
+    let of_member = |member: Member| {
+        let (path, text) = (
+            ItemPath::of(&[member.name().into_owned()]),
+            member.value.as_str()?,
+        );
+        let conditions = rules
+            .iter()
+            .flat_map(|rules| rules.conditions())
+            .filter(|one| one.path == path.outer());
+        let mut named = Vec::from_iter(
+            conditions
+                .flat_map(|one| one.test.outlines())
+                .map(|one| one.example()),
+        );
+        named.push(text.to_string());
+        domain::of(tool.role(&path, &named)?).category(&text)
+    };
+    call.args
+        .view()
+        .members()
+        .filter_map(of_member)
+        .max()
+        .unwrap_or(Category::Read)
 }
 
 #[cfg(test)]
@@ -211,7 +249,7 @@ mod tests {
         let trace = TraceReader::new("t.jsonl", &br#"{"tool":"t"}"#[..]);
         assert!(impact.add(&policy(old), &policy(new), trace).is_ok());
         let mut comparison = Comparison::default();
-        comparison.add_impact(impact);
+        comparison.check_against(&impact);
         Verdict::of(&[comparison]).name()
     }
 

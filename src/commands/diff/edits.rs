@@ -37,6 +37,8 @@ pub struct RuleText {
     pub whole: String,
     /// With long lists and patterns cut, and each cut counted.
     pub brief: String,
+    /// By the name and the values of the guarantee that wrote it.
+    pub told: Option<String>,
 }
 
 impl RuleText {
@@ -44,6 +46,7 @@ impl RuleText {
         Self {
             brief: text.clone(),
             whole: text,
+            told: None,
         }
     }
 
@@ -58,6 +61,8 @@ pub struct Edit {
     pub section: Section,
     pub before: Option<RuleText>,
     pub after: Option<RuleText>,
+    /// How the tool was closed before, if it was. Its rules then had no say.
+    pub closed: Option<String>,
     /// The values that the rule now names and did not, as JSON.
     pub added: Vec<String>,
     pub removed: Vec<String>,
@@ -96,6 +101,7 @@ pub struct Rewrite<'a> {
 pub fn of_tool<'a>(old: &'a Policy, new: &'a Policy, tool: &str) -> Vec<Rewrite<'a>> {
     let (was, is) = (access(old, tool), access(new, tool));
     let (was_open, is_open) = (was.id.is_none(), is.id.is_none());
+    let closed = (!was_open).then(|| was.text.whole.clone());
     let mut rewrites = paired(vec![was], vec![is]);
     if is_open {
         let before = if was_open {
@@ -107,6 +113,9 @@ pub fn of_tool<'a>(old: &'a Policy, new: &'a Policy, tool: &str) -> Vec<Rewrite<
         let unchanged = lacking(&after, &lacking(&after, &before));
         rewrites.extend(paired(before, after));
         note_remaining(&mut rewrites, unchanged);
+        for rewrite in &mut rewrites {
+            rewrite.edit.closed.clone_from(&closed);
+        }
     }
     rewrites
 }
@@ -216,6 +225,7 @@ fn conditions_text(conditions: &[Condition]) -> RuleText {
     RuleText {
         whole: join(|test| test.value().to_string()),
         brief: join(brief_value),
+        told: None,
     }
 }
 
@@ -308,6 +318,7 @@ impl<'a> Rewrite<'a> {
             section,
             before: old.as_ref().map(|rule| rule.text.clone()),
             after: new.as_ref().map(|rule| rule.text.clone()),
+            closed: None,
             added: only_in(new.as_ref(), old.as_ref()),
             removed: only_in(old.as_ref(), new.as_ref()),
             list: edited_list(old.as_ref(), new.as_ref()),

@@ -12,9 +12,20 @@ use super::allowance::Allowances;
 use super::change::{Change, Direction};
 use super::edits::{self, Edit, Rewrite, Section};
 use crate::analysis::{Subject, unlisted_name};
-use crate::model::{Catalog, Counter, Policy};
+use crate::guarantee::{Guarantee, told as told_by};
+use crate::model::{Counter, Policy, RuleId};
+use crate::risk::Classifier;
 
-pub fn explain(changes: &mut [Change], old: &Policy, new: &Policy, catalog: Option<&Catalog>) {
+pub fn explain(
+    changes: &mut [Change],
+    old: &Policy,
+    new: &Policy,
+    classifier: Classifier,
+    guarantees: &[&Guarantee],
+) {
+    if changes.is_empty() {
+        return;
+    }
     let unlisted = unlisted_name(&[old, new]);
     let mut by_subject = BTreeMap::<Subject, Vec<&mut Change>>::new();
     let mut told = BTreeSet::new();
@@ -27,16 +38,33 @@ pub fn explain(changes: &mut [Change], old: &Policy, new: &Policy, catalog: Opti
         }
     }
     let mut limits = LimitTeller {
-        allowances: Allowances::new(old, new, catalog),
+        allowances: Allowances::new(old, new, classifier.catalog),
         told,
         seen: BTreeSet::new(),
     };
     for (subject, mut changes) in by_subject {
-        let (tool, rewrites) = match &subject {
+        let (tool, mut rewrites) = match &subject {
             Subject::Tool(name) => (name, edits::of_tool(old, new, name)),
             Subject::Unlisted => (&unlisted, edits::of_tool(old, new, &unlisted)),
             Subject::AllTools => (&unlisted, edits::of_all_tools(old, new)),
         };
+        for Rewrite {
+            old: was,
+            new: is,
+            edit,
+        } in &mut rewrites
+        {
+            for (policy, rule, text) in [(old, was, &mut edit.before), (new, is, &mut edit.after)] {
+                if let (Some(id @ RuleId::Entry { kind, .. }), Some(text)) =
+                    (rule.as_ref().and_then(|rule| rule.id), text)
+                {
+                    text.told = policy
+                        .entry(id)
+                        .and_then(|entry| told_by(guarantees, classifier, tool, kind, entry))
+                        .map(str::to_owned);
+                }
+            }
+        }
         changes.sort_by_key(|change| (!change.may_widen, change.direction));
         share_out(&rewrites, &mut changes);
         for change in changes {

@@ -1,19 +1,23 @@
 //! One run of `policy diff`: pair the policies, compare each pair, and replay the traces.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::alarming::Hints;
-use super::base;
+use super::approval::{self, Approvals};
 use super::change::Change;
-use super::checks::{self, Loosened};
+use super::checks::{self, Base, Loosened};
 use super::comparison::{Comparison, Verdict};
 use super::explain::explain;
 use super::impact::Impact;
 use super::options::{Gate, Options};
 use super::pair::{Old, Pair};
 use super::versions::Versions;
+use super::{base, catalog, loosenings};
+use crate::guarantee::Written;
 use crate::lint::{Levels, brought_in};
 use crate::text::diagnostic::{Diagnostic, Result, fail};
+use crate::text::words::{count, quote};
 use crate::trace::TraceReader;
 use crate::workspace::{FileIndex, Setting, Tree, Workspace, git};
 use crate::{files, work};
@@ -35,24 +39,54 @@ pub struct Compared {
     pub files_read: Vec<PathBuf>,
     /// The report is to show the witnesses of narrowings too.
     pub all_witnesses: bool,
+    pub fails: bool,
+    /// The command that would let a failing gate pass.
+    pub approve_with: Option<String>,
+    /// What `--approve` did.
+    pub note: Option<String>,
 }
 
 impl Compared {
-    pub fn fails(&self, gate: Gate) -> bool {
-        let passes = match gate {
-            Gate::Any => self.verdict == Verdict::Equivalent,
-            Gate::Wider => matches!(self.verdict, Verdict::Equivalent | Verdict::Narrower),
-        };
-        !passes || self.checks.iter().any(|check| check.fails_gate)
+    fn changes(&self) -> impl Iterator<Item = &Change> {
+        self.comparisons.iter().flat_map(|one| &one.changes)
+    }
+
+    /// Whether it loosens anything that is not approved.
+    pub fn needs_approval(&self) -> bool {
+        self.changes().any(Change::fails_gate)
+            || self.checks.iter().any(|check| check.approval.is_none())
+    }
+
+    pub fn has_approval(&self) -> bool {
+        let of_checks = self.checks.iter().map(|check| &check.approval);
+        self.changes()
+            .map(|change| &change.approval)
+            .chain(of_checks)
+            .any(Option::is_some)
+    }
+
+    /// No approval can change this.
+    fn is_refused(&self, gate: Option<Gate>) -> bool {
+        gate == Some(Gate::Any) && self.verdict != Verdict::Equivalent
     }
 }
 
 pub fn run(options: &Options, config: Option<&Path>) -> Result<Compared> {
     work::start_pool();
+    let mut compared = compare_named(options, config)?;
+    let is_refused = compared.is_refused(options.fail_on);
+    compared.fails = is_refused || (options.fail_on.is_some() && compared.needs_approval());
+    if compared.fails && !is_refused {
+        compared.approve_with = options.approving(config);
+    }
+    Ok(compared)
+}
+
+fn compare_named(options: &Options, config: Option<&Path>) -> Result<Compared> {
     match (&options.base, options.paths.as_slice()) {
         (Some(revision), _) => compare_with_base(options, config, revision),
         (None, [old, new]) => {
-            let workspace = Workspace::open(config)?;
+            let mut workspace = Workspace::open(config)?;
             let tree = &workspace.tree;
             let (before, after) = rayon::join(|| tree.load_policy(old), || tree.load_policy(new));
             let pair = Pair {
@@ -63,8 +97,9 @@ pub fn run(options: &Options, config: Option<&Path>) -> Result<Compared> {
                 sources: Vec::new(),
             };
             compare_all(
-                workspace,
+                &mut workspace,
                 &[pair],
+                &[Base::default()],
                 options,
                 Against::File(files::name_of(old)),
             )
@@ -85,53 +120,72 @@ fn compare_with_base(options: &Options, config: Option<&Path>, revision: &str) -
         traces: options.traces.iter().map(from_top).collect(),
         catalog: options.catalog.as_ref().map(from_top),
         base: Some(revision.to_owned()),
+        approve: options.approve.clone(),
         ..*options
     };
     base::check_inside(&options.paths)?;
+    options
+        .approve
+        .as_deref()
+        .map(approval::check_reason)
+        .transpose()?;
     let mut workspace = Workspace::over(Tree::disk_from(&top), config.as_deref())?;
     let mut versions = Versions::open(&mut workspace, revision)?;
-    let pairs = base::pairs(&mut versions, &options.paths)?;
-    let checks = checks::loosened(&mut versions, &pairs, &options, config.as_deref())?;
+    let pairs = base::pairs(&mut versions, &options.paths, config.as_deref())?;
+    let (checks, bases) = checks::loosened(&mut versions, &pairs, &options, config.as_deref())?;
     let against = Against::MergeBaseOf(revision.to_owned());
-    let compared = compare_all(workspace, &pairs, &options, against)?;
-    Ok(Compared { checks, ..compared })
+    let mut compared = Compared {
+        checks,
+        ..compare_all(versions.now, &pairs, &bases, &options, against)?
+    };
+    let mut approvals = Approvals::read(&versions)?;
+    let mut open = loosenings::all(&pairs, &mut compared.comparisons, &mut compared.checks);
+    open.retain_mut(|one| !one.mark(approvals.take(&one.loosening)));
+    compared.note = match &options.approve {
+        None => None,
+        Some(_) if open.is_empty() => {
+            Some("There is nothing to approve, so no file was written.".to_owned())
+        }
+        Some(reason) => {
+            let loosenings = Vec::from_iter(open.iter().map(|one| one.loosening.clone()));
+            let approval = approval::write(&top, &versions.merge_base, reason, &loosenings)?;
+            for one in &mut open {
+                one.mark(Some(approval.clone()));
+            }
+            Some(format!(
+                "Wrote {}, for {}. Commit it with the change.",
+                quote(&approval.file),
+                count(open.len(), "loosening")
+            ))
+        }
+    };
+    Ok(compared)
 }
 
 /// The paths of `options` are as the workspace names them.
 fn compare_all(
-    mut workspace: Workspace,
+    workspace: &mut Workspace,
     pairs: &[Pair],
+    bases: &[Base],
     options: &Options,
     against: Against,
 ) -> Result<Compared> {
     let traces = workspace.traces(&options.traces, false)?;
-    let impacts = impacts(&mut workspace, pairs, &traces, options)?;
+    let impacts = impacts(workspace, pairs, &traces, options)?;
     let mut tasks = Vec::new();
-    for (pair, impact) in pairs.iter().zip(&impacts) {
-        let setting = workspace.setting(&pair.path, options.catalog.as_deref())?;
-        // They only choose among witnesses, so a file that cannot be read is left for `policy test` to report.
-        let guarantees = workspace.guarantees_of(&pair.path).written;
-        let claims = guarantees.iter().map(|written| &written.guarantee.claim);
-        let forbidden = Vec::from_iter(claims.flat_map(|claim| claim.forbidden_values()));
-        tasks.push((pair, setting, impact.as_ref(), forbidden));
+    for ((pair, base), impact) in pairs.iter().zip(bases).zip(impacts) {
+        tasks.push(Task {
+            setting: workspace.setting(&pair.path, options.catalog.as_deref())?,
+            // They only help to tell the change, so a file that cannot be read is left for `policy test` to report.
+            guarantees: workspace.guarantees_of(&pair.path).written,
+            pair,
+            base,
+            impact,
+        });
     }
-    let mut comparisons = work::each(&tasks, |(pair, setting, impact, forbidden)| {
-        let impact = *impact;
-        compare(pair, setting, Hints { impact, forbidden })
-    });
-    let catalogs = Vec::from_iter(tasks.into_iter().map(|task| task.1.catalog));
-    for (index, impact) in impacts.into_iter().enumerate() {
-        let comparison = &mut comparisons[index];
-        if let Some(impact) = impact {
-            comparison.add_impact(impact);
-        }
-        let (old, new) = pairs[index].policies();
-        explain(
-            &mut comparison.changes,
-            old,
-            new,
-            catalogs[index].as_deref(),
-        );
+    let mut comparisons = work::each(&tasks, Task::compare);
+    for (comparison, task) in comparisons.iter_mut().zip(tasks) {
+        comparison.impact = task.impact;
     }
 
     let mut read = [workspace.inputs(), options.paths.clone(), traces].concat();
@@ -142,6 +196,9 @@ fn compare_all(
         against,
         checks: Vec::new(),
         all_witnesses: options.witnesses,
+        fails: false,
+        approve_with: None,
+        note: None,
         files_read: read.iter().map(|path| workspace.absolute(path)).collect(),
     })
 }
@@ -185,16 +242,56 @@ fn impacts(
     Ok(impacts)
 }
 
-fn compare(pair: &Pair, setting: &Setting, hints: Hints) -> Comparison {
-    let (comparison, findings) = rayon::join(
-        || changes(pair, setting, hints),
-        || new_findings(pair, setting),
-    );
-    Comparison {
-        file: files::name_of(&pair.path),
-        history: pair.history.clone(),
-        findings,
-        ..comparison
+/// One policy to compare.
+struct Task<'a> {
+    pair: &'a Pair,
+    base: &'a Base,
+    setting: Setting,
+    guarantees: Vec<Arc<Written>>,
+    impact: Option<Impact>,
+}
+
+impl Task<'_> {
+    fn compare(&self) -> Comparison {
+        let Self {
+            pair,
+            base,
+            setting,
+            ..
+        } = self;
+        let forbidden = &Vec::from_iter(
+            self.guarantees
+                .iter()
+                .flat_map(|one| one.guarantee.claim.forbidden_values()),
+        );
+        let impact = self.impact.as_ref();
+        let (mut comparison, findings) = rayon::join(
+            || changes(pair, setting, Hints { impact, forbidden }),
+            || new_findings(pair, setting),
+        );
+        if let Some(impact) = impact {
+            comparison.check_against(impact);
+        }
+        let ((old, new), classifier) = (pair.policies(), setting.classifier());
+        let guarantees = Vec::from_iter(
+            self.guarantees
+                .iter()
+                .chain(&base.guarantees)
+                .map(|one| &one.guarantee),
+        );
+        explain(&mut comparison.changes, old, new, classifier, &guarantees);
+        if let (Some(before), Some(after)) = (&base.catalog, classifier.catalog) {
+            comparison
+                .changes
+                .extend(catalog::widenings(before, new, classifier));
+            comparison.note = catalog::reworded(before, after);
+        }
+        Comparison {
+            file: files::name_of(&pair.path),
+            history: pair.history.clone(),
+            findings,
+            ..comparison
+        }
     }
 }
 

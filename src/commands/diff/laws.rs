@@ -125,7 +125,7 @@ fn every_newly_allowed_call_belongs_to_a_change_whose_shown_rules_admit_it() {
             let new = policy([&edited, &[edited.clone(), own].concat()]);
             let mut changes =
                 Comparison::of(&old, &new, Classifier::default(), Hints::default()).changes;
-            explain(&mut changes, &old, &new, None);
+            explain(&mut changes, &old, &new, Classifier::default(), &[]);
             let groups = grouped(
                 &changes
                     .iter()

@@ -27,12 +27,17 @@ impl Words {
         Self(telling.map(str::to_owned).collect())
     }
 
-    /// Those of its own words that `other` has too.
-    pub fn shared(&self, other: &Self, spelling: Spelling) -> BTreeSet<&String> {
-        self.0
-            .iter()
-            .filter(|word| other.has(word, spelling))
-            .collect()
+    /// Those of its own words, and of its pairs of words in a row, that `other` has too. Pairs tell `eu-to-us` from `us-to-eu`.
+    pub fn shared(&self, other: &Self, spelling: Spelling) -> BTreeSet<&[String]> {
+        let words = self
+            .0
+            .windows(1)
+            .filter(|word| other.has(&word[0], spelling));
+        let pairs = self
+            .0
+            .windows(2)
+            .filter(|pair| other.0.windows(2).any(|own| own == *pair));
+        words.chain(pairs).collect()
     }
 
     /// Whether either path has the last word of the other. A shared outer folder alone says nothing.

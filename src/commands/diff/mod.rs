@@ -1,9 +1,10 @@
 //! What a change to a policy newly allows and denies.
 
 mod alarming;
-mod alarms;
 mod allowance;
+mod approval;
 mod base;
+mod catalog;
 mod caveat;
 mod change;
 mod checks;
@@ -15,6 +16,7 @@ mod job;
 #[cfg(test)]
 mod laws;
 mod likeness;
+mod loosenings;
 mod options;
 mod pair;
 mod renames;
@@ -22,8 +24,8 @@ mod servers;
 mod summary;
 mod versions;
 
-pub use alarms::rank as alarm_rank;
 pub use allowance::Allowance;
+pub use approval::Approval;
 pub use change::{Change, Direction, Group, grouped};
 pub use checks::Loosened;
 pub use comparison::{Comparison, Verdict};

@@ -11,11 +11,8 @@ use serde_json::Value;
 use super::pair::{Old, Pair};
 use crate::text::Source;
 use crate::text::diagnostic::Result;
-use crate::workspace::{Binding, Commit, Tree, Workspace, git};
+use crate::workspace::{Binding, CONFIG, Commit, Tree, Workspace, git};
 use crate::{files, load, paths};
-
-/// How many old files are held in memory at once.
-const BATCH: usize = 64;
 
 pub struct Versions<'a> {
     /// The working tree.
@@ -23,7 +20,9 @@ pub struct Versions<'a> {
     then: Workspace,
     /// The tree of `then`.
     commit: Arc<Commit>,
-    merge_base: String,
+    pub merge_base: String,
+    /// The absolute paths of the files that the change adds, edits or deletes.
+    pub changed: Vec<PathBuf>,
     sparse: Option<Sparse>,
 }
 
@@ -49,13 +48,16 @@ impl<'a> Versions<'a> {
         let top = now.tree.here();
         let merge_base = git::merge_base(top, revision)?;
         let commit = Arc::new(Commit::open(top, &merge_base)?);
-        Ok(Self {
+        let mut versions = Self {
+            changed: Vec::new(),
             then: workspace_of(&commit)?,
             sparse: Sparse::open(top)?,
             now,
             commit,
             merge_base,
-        })
+        };
+        versions.changed = versions.changed_files()?;
+        Ok(versions)
     }
 
     pub fn is_or_was_file(&self, path: &Path) -> bool {
@@ -107,33 +109,29 @@ impl<'a> Versions<'a> {
     /// The added, changed and deleted files that are or were policies, whatever their names.
     pub fn changed_policies(&mut self) -> Result<BTreeSet<PathBuf>> {
         let mut found = BTreeSet::new();
-        for batch in self.changed_files()?.chunks(BATCH) {
-            for (absolute, old) in batch
-                .iter()
-                .zip(self.commit.read_each(batch, "the changed files")?)
-            {
-                let path = self.now.tree.relative(absolute);
-                let old = old.and_then(|bytes| files::decode(&files::name_of(&path), &bytes).ok());
-                let old = old.map_or(Content::Other, |text| Content::of(&text.source));
-                let is_policy = match self.new_content(&path) {
-                    _ if old == Content::Policy => true,
-                    Content::Policy => true,
-                    // Samples of invalid policies may be kept in a folder that is excluded already.
-                    Content::InvalidPolicy => {
-                        !(self.then.is_excluded(absolute)? && self.now.is_excluded(absolute)?)
-                    }
-                    Content::Other => false,
-                };
-                if is_policy {
-                    found.insert(path);
+        for absolute in &self.changed {
+            let old = self.commit.read(absolute)?;
+            let path = self.now.tree.relative(absolute);
+            let old = old.and_then(|bytes| files::decode(&files::name_of(&path), &bytes).ok());
+            let old = old.map_or(Content::Other, |text| Content::of(&text.source));
+            let is_policy = match self.new_content(&path) {
+                _ if old == Content::Policy => true,
+                Content::Policy => true,
+                // Samples of invalid policies may be kept in a folder that is excluded already.
+                Content::InvalidPolicy => {
+                    !(self.then.is_excluded(absolute)? && self.now.is_excluded(absolute)?)
                 }
+                Content::Other => false,
+            };
+            if is_policy {
+                found.insert(path);
             }
         }
         Ok(found)
     }
 
     /// Absolute paths. A changed link to a folder changes all that is beyond it, unless it is a loop.
-    pub fn changed_files(&self) -> Result<Vec<PathBuf>> {
+    fn changed_files(&self) -> Result<Vec<PathBuf>> {
         let top = self.now.tree.here();
         let mut changed = BTreeSet::new();
         for path in git::changed_since(top, &self.merge_base)? {
@@ -156,8 +154,7 @@ impl<'a> Versions<'a> {
 
     fn new_content(&self, path: &Path) -> Content {
         let tree = self.tree_with(path);
-        // Opening a pipe would wait for its writer.
-        if !tree.is_commit() && !tree.absolute(path).is_file() {
+        if !tree.is_file(path) {
             return Content::Other;
         }
         match tree.read_text(&tree.absolute(path)) {
@@ -224,12 +221,42 @@ impl<'a> Versions<'a> {
         })
     }
 
-    /// What the configuration at the absolute `path` named at the merge base. Nothing, if it had the same `text`.
-    pub fn old_bindings(&mut self, text: &str, path: &Path) -> Result<Vec<Binding>> {
-        match self.then.read_config(&self.then.tree.relative(path)) {
-            Ok(old) if old.source.text != text => self.then.bindings(&old),
-            _ => Ok(Vec::new()),
+    /// What the changed configurations said, and what they say now. `given` is that of `--config`.
+    pub fn changed_bindings(
+        &mut self,
+        given: Option<&Path>,
+    ) -> Result<(Vec<Binding>, Vec<Binding>)> {
+        let (mut before, mut after) = (Vec::new(), Vec::new());
+        let mut paths = BTreeSet::from_iter(
+            self.changed
+                .iter()
+                .filter(|path| path.ends_with(CONFIG))
+                .cloned(),
+        );
+        // One may be a link to a file that changed.
+        paths.extend(self.now.configs().iter().map(|config| config.path.clone()));
+        paths.extend(given.map(|path| self.now.absolute(path)));
+        for path in paths {
+            let path = self.now.tree.relative(&path);
+            let old = self.then.read_config(&path).ok();
+            let now = self.workspace_with(&path);
+            let new = now
+                .tree
+                .is_file(&path)
+                .then(|| now.read_config(&path).ok())
+                .flatten();
+            if old.as_ref().map(|one| &one.source.text) == new.as_ref().map(|one| &one.source.text)
+            {
+                continue;
+            }
+            if let Some(new) = new {
+                after.extend(now.bindings(&new)?);
+            }
+            if let Some(old) = old {
+                before.extend(self.then.bindings(&old)?);
+            }
         }
+        Ok((before, after))
     }
 
     pub fn old_version(&self, path: &Path) -> Result<Old> {

@@ -18,7 +18,11 @@ const MOST_TOOLS: usize = 100_000;
 #[derive(Clone, Copy, Default)]
 pub struct Calls {
     pub made: u64,
+    /// The trace does not say that they were stopped.
+    pub ran: u64,
+    /// By today's policy.
     pub denied: u64,
+    pub ran_and_denied: u64,
     pub undecidable: u64,
 }
 
@@ -120,9 +124,14 @@ impl<'a> Usage<'a> {
             None => self.tools.entry(call.tool.to_owned()).or_default(),
         };
         calls.made += line.repeat();
+        let ran = u64::from(!line.was_stopped());
+        calls.ran += ran * line.repeat();
         let count = |decision, repeats| match decision {
             Decision::Allow => {}
-            Decision::Deny(_) => calls.denied += repeats,
+            Decision::Deny(_) => {
+                calls.denied += repeats;
+                calls.ran_and_denied += ran * repeats;
+            }
             Decision::Undecidable(_) => calls.undecidable += repeats,
         };
         engine.play_screened(screened, &call, line.repeat(), line.outcome(), count);

@@ -6,3 +6,4 @@ mod wording;
 
 pub use page::{folds, table};
 pub use terminal::{block, line};
+pub use wording::approved;

@@ -66,7 +66,9 @@ fn edit_gist(edit: &Edit, direction: Direction) -> String {
     const MOST_VALUES: usize = 5;
     let code = |text: &str| format!("`{}`", shorten(text, MOST_BYTES));
     let rule = |rule: &RuleText| {
-        if is_prose(edit) {
+        if let Some(told) = &rule.told {
+            shorten(told, 2 * MOST_BYTES)
+        } else if is_prose(edit) {
             shorten(&rule.brief, MOST_BYTES)
         } else {
             code(&rule.brief)
@@ -104,7 +106,9 @@ fn edit_gist(edit: &Edit, direction: Direction) -> String {
             }
             format!("{section} {} {}", code(list), moves.join(" and "))
         }
-        _ if is_prose(edit) => format!("{} → {}", rule(before), rule(after)),
+        _ if is_prose(edit) || after.told.is_some() => {
+            format!("{} → {}", rule(before), rule(after))
+        }
         _ => {
             let [before, after] = around_difference([&before.whole, &after.whole], MOST_BYTES);
             let mut text = format!("{section} `{before}` → `{after}`");

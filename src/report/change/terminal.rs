@@ -11,7 +11,7 @@ const LONGEST_LIST: usize = 200;
 fn opening(group: &Group, names_file: bool, paint: Paint) -> String {
     let label = label(group.first);
     let label = match group.first.direction {
-        Direction::Wider => paint.bad(&label),
+        Direction::Wider if group.first.fails_gate() => paint.bad(&label),
         _ => paint.bold(&label),
     };
     if names_file {

@@ -1,17 +1,31 @@
 //! The words for a change, which the terminal and Markdown share.
 
-use crate::commands::diff::{Change, Edit, Group, RuleText, Section, alarm_rank, clipped};
+use crate::analysis::alarm_rank;
+use crate::commands::diff::{Approval, Change, Edit, Group, RuleText, Section, clipped};
 use crate::model::Keyword;
 use crate::text::words::{count, grouped, quote};
 
 const WHOLE: &str = "`--format json`";
 
-/// `wider (execute)`.
+/// `wider (execute)`, or `wider (execute), approved`.
 pub fn label(change: &Change) -> String {
-    match change.category {
-        Some(category) => format!("{} ({})", change.direction.name(), category.name()),
-        None => change.direction.name().to_owned(),
-    }
+    let category = change
+        .category
+        .map(|category| format!(" ({})", category.name()));
+    let approved = if change.approval.is_some() {
+        ", approved"
+    } else {
+        ""
+    };
+    format!(
+        "{}{}{approved}",
+        change.direction.name(),
+        category.unwrap_or_default()
+    )
+}
+
+pub fn approved(Approval { file, reason }: &Approval) -> String {
+    format!("Approved in {}: {reason}", quote(file))
 }
 
 /// The first `most` of `items`, a count of the rest, and where they are.
@@ -66,12 +80,18 @@ pub fn edit_text(edit: &Edit, most: usize) -> EditText {
     }
     let rule = |rule: &Option<RuleText>| match rule {
         None => "none".to_owned(),
+        Some(RuleText {
+            told: Some(told), ..
+        }) => told.clone(),
         Some(rule) if rule.is_cut() => format!("`{}` (whole in {WHOLE})", rule.brief),
         Some(rule) if is_prose(edit) => rule.brief.clone(),
         Some(rule) => format!("`{}`", rule.brief),
     };
     let mut lines = vec![
-        format!("before: {}", rule(&edit.before)),
+        format!(
+            "before: {}",
+            edit.closed.clone().unwrap_or_else(|| rule(&edit.before))
+        ),
         format!("after:  {}", rule(&edit.after)),
     ];
     // A rule that came or went whole shows its own values.
@@ -102,6 +122,7 @@ pub fn is_prose(edit: &Edit) -> bool {
 pub fn remarks(group: &Group, most: usize) -> Vec<String> {
     let allowances = group.first.allowances.iter();
     let mut remarks: Vec<String> = allowances.map(|one| format!("{one}.")).collect();
+    remarks.extend(group.first.approval.iter().map(approved));
     if !group.others.is_empty() {
         let name = |other: &&Change| match other.category {
             Some(own) if other.category != group.first.category => {

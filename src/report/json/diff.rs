@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::finding::{FindingEntry, witness};
-use super::loosened::LoosenedEntry;
+use super::loosened::{ApprovalEntry, LoosenedEntry};
 use crate::commands::diff::{
     self, Allowance, Change, Compared, Comparison, Edit, Group, Remaining, Verdict,
 };
@@ -21,6 +21,8 @@ pub struct DiffOutput<'a> {
     files: Vec<FileEntry<'a>>,
     notes: Vec<String>,
     checks: Vec<LoosenedEntry<'a>>,
+    needs_approval: bool,
+    approve_with: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -36,6 +38,7 @@ struct ChangeEntry<'a> {
     rules: Vec<RuleEntry<'a>>,
     limits: Vec<LimitEntry>,
     recorded: Option<RecordedEntry<'a>>,
+    approved: Option<ApprovalEntry<'a>>,
 }
 
 #[derive(Serialize)]
@@ -123,6 +126,8 @@ impl<'a> DiffOutput<'a> {
             files: files.iter().map(FileEntry::new).collect(),
             notes,
             checks: compared.checks.iter().map(LoosenedEntry::new).collect(),
+            needs_approval: compared.needs_approval(),
+            approve_with: compared.approve_with.as_deref(),
         }
     }
 }
@@ -139,6 +144,7 @@ impl<'a> ChangeEntry<'a> {
             misfit: misfit_of(&change.witness),
             rules: change.edits.iter().map(RuleEntry::new).collect(),
             limits: change.allowances.iter().map(LimitEntry::new).collect(),
+            approved: change.approval.as_ref().map(ApprovalEntry::new),
             recorded: change.recorded.as_ref().map(|call| RecordedEntry {
                 file: &call.file,
                 line: call.line,

@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::finding::witness;
-use crate::commands::diff::Loosened;
+use crate::commands::diff::{Approval, Loosened};
 use crate::model::Keyword;
 
 #[derive(Serialize)]
@@ -18,6 +18,19 @@ pub struct LoosenedEntry<'a> {
     after: Option<&'a str>,
     witness: Vec<Value>,
     fails_gate: bool,
+    approved: Option<ApprovalEntry<'a>>,
+}
+
+#[derive(Serialize)]
+pub struct ApprovalEntry<'a> {
+    file: &'a str,
+    reason: &'a str,
+}
+
+impl<'a> ApprovalEntry<'a> {
+    pub fn new(Approval { file, reason }: &'a Approval) -> Self {
+        Self { file, reason }
+    }
 }
 
 impl<'a> LoosenedEntry<'a> {
@@ -31,7 +44,8 @@ impl<'a> LoosenedEntry<'a> {
             before: one.before.as_deref(),
             after: one.after.as_deref(),
             witness: witness(&one.witness),
-            fails_gate: one.fails_gate,
+            fails_gate: one.approval.is_none(),
+            approved: one.approval.as_ref().map(ApprovalEntry::new),
         }
     }
 }

@@ -8,7 +8,7 @@ use crate::model::{Call, Instant, Outcome, Policy};
 use crate::text::diagnostic::{Result, fail};
 use crate::text::json::{Json, JsonBuf};
 use crate::text::words::{count, quote};
-use crate::trace::draft::{Draft, Time};
+use crate::trace::draft::{Draft, Expect, Time};
 use crate::trace::reader::CALL_LIMIT;
 use crate::trace::redact::{Redacted, Redactor};
 
@@ -196,7 +196,13 @@ fn write_line(
         with_expectation_of(original, &draft)
     } else if let Some(decided) = decided {
         match decided {
-            Ok(expect) => draft.expect = Some(expect),
+            Ok(expect) => {
+                // The outcome says that it ran all the same.
+                draft.outcome = draft
+                    .outcome
+                    .or((expect != Expect::Allow).then_some(call.outcome));
+                draft.expect = Some(expect);
+            }
             Err(reason) => caveat = Some(reason),
         }
         draft.to_string()

@@ -5,6 +5,7 @@ use std::hash::{BuildHasher, Hash, Hasher, RandomState};
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::commands::diff::approval::digest;
 use crate::files::{self, Input};
 use crate::model::{Effect, Keyword, Number};
 use crate::text::diagnostic::Result;
@@ -37,6 +38,8 @@ pub struct Shown {
     pub line: usize,
     pub tool: String,
     pub text: String,
+    /// A digest of what `text` leaves out.
+    pub rest: String,
 }
 
 pub struct Locked {
@@ -111,11 +114,17 @@ impl Calls {
         };
         let shown = || {
             let parts: Vec<&str> = line.json().raw().lines().map(str::trim).collect();
+            let whole = parts.join(" ");
             Shown {
+                text: shorten(&whole, LONGEST_SHOWN),
+                rest: if whole.len() > LONGEST_SHOWN {
+                    digest(&[whole])
+                } else {
+                    String::new()
+                },
                 file: Arc::clone(&line.batch.file),
                 line: number,
                 tool: line.tool.to_string(),
-                text: shorten(&parts.join(" "), LONGEST_SHOWN),
             }
         };
         if tally.trace != self.traces_read {

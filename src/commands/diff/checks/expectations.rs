@@ -32,7 +32,10 @@ pub fn loosened(sides: &mut Sides) -> Result<Vec<Loosened>> {
             continue;
         }
         let policy = old_policy(sides, &path);
-        if !sides.is_about(&path, policy.as_deref()) {
+        let is_retired = policy
+            .as_ref()
+            .is_some_and(|policy| sides.is_retired(policy));
+        if is_retired || !sides.is_about(&path, policy.as_deref()) {
             continue;
         }
         let tree = &sides.then.tree;
@@ -144,6 +147,7 @@ fn of_call(before: Expected, mut after: Expected) -> Vec<Loosened> {
     } else {
         None
     };
+    let more_allowed = after.allowed.saturating_sub(before.allowed);
     let mut found = Vec::new();
     let mut is_told = false;
     for old in before.locked {
@@ -158,12 +162,12 @@ fn of_call(before: Expected, mut after: Expected) -> Vec<Loosened> {
             }
             _ => format!("A locked line for {tool} is removed, edited or unlocked."),
         };
-        found.push(entry(Kind::LockedLine, old.shown, summary));
+        found.push(entry(Kind::LockedLine, old.shown, summary, more_allowed));
     }
     if let (Some(outcome), Some(shown), false) = (outcome, before.denial, is_told) {
         let tool = quote(&shown.tool);
         let summary = format!("A call to {tool} that was expected to be denied {outcome}.");
-        found.push(entry(Kind::Expectation, *shown, summary));
+        found.push(entry(Kind::Expectation, *shown, summary, more_allowed));
     }
     found
 }
@@ -187,8 +191,9 @@ fn take_match(old: &Locked, new: &mut [Locked]) -> bool {
     wanted == 0
 }
 
-fn entry(kind: Kind, shown: Shown, summary: String) -> Loosened {
+fn entry(kind: Kind, shown: Shown, summary: String, more_allowed: u64) -> Loosened {
     Loosened {
+        detail: format!("{more_allowed} {}", shown.rest),
         line: Some(shown.line),
         before: Some(shown.text),
         ..Loosened::new(kind, &shown.file, summary)

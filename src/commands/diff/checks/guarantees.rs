@@ -1,8 +1,12 @@
-//! The guarantees of the merge base that a change removes, weakens or breaks.
+//! The guarantees of the merge base that a change removes, weakens or breaks, and the catalogs that they rested on.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
+use foldhash::HashMap;
+
+use super::catalogs::{OldCatalog, old_catalog};
 use super::loosened::{Kind, Loosened};
 use super::proofs::Trial;
 use super::sides::Sides;
@@ -11,30 +15,66 @@ use crate::guarantee::Written;
 use crate::model::Catalog;
 use crate::text::diagnostic::{Error, Result};
 use crate::text::words::quote;
-use crate::workspace::{CONFIG, Guarantees, Setting};
+use crate::workspace::{CONFIG, Guarantees};
 use crate::{files, work};
 
-pub fn loosened(sides: &mut Sides) -> Result<Vec<Loosened>> {
-    let mut all = Vec::new();
+/// What a policy had at the merge base.
+#[derive(Default)]
+pub struct Base {
+    /// None unless it differs from the present one.
+    pub catalog: Option<Arc<Catalog>>,
+    pub guarantees: Vec<Arc<Written>>,
+}
+
+/// With a base for each pair.
+pub fn loosened(sides: &mut Sides) -> Result<(Vec<Loosened>, Vec<Base>)> {
+    let mut users = HashMap::<String, usize>::default();
+    for origin in BTreeSet::from_iter(sides.pairs.iter().flat_map(Pair::origins)) {
+        let written = sides.then.guarantees_of(origin).written;
+        for file in BTreeSet::from_iter(written.iter().map(|one| one.source.name.clone())) {
+            *users.entry(file).or_default() += 1;
+        }
+    }
+    let is_shared = |written: &Written| {
+        users
+            .get(&written.source.name)
+            .is_some_and(|users| *users > 1)
+    };
+    let (mut all, mut bases) = (Vec::new(), Vec::new());
     for pair in sides.pairs {
+        let mut base = Base::default();
         for origin in pair.origins() {
-            for mut one in of_policy(sides, pair, origin)? {
+            for mut one in of_policy(sides, pair, origin, &is_shared, &mut base)? {
                 one.policies.push(files::name_of(&pair.path));
                 all.push(one);
             }
         }
+        bases.push(base);
     }
-    Ok(all)
+    Ok((all, bases))
 }
 
-fn of_policy(sides: &mut Sides, pair: &Pair, origin: &Path) -> Result<Vec<Loosened>> {
+fn of_policy(
+    sides: &mut Sides,
+    pair: &Pair,
+    origin: &Path,
+    is_shared: &(impl Fn(&Written) -> bool + Sync),
+    base: &mut Base,
+) -> Result<Vec<Loosened>> {
     let mut before = sides.then.guarantees_of(origin);
     before.errors.extend(config_error(sides, origin));
-    if before.written.is_empty() && before.errors.is_empty() {
-        return Ok(Vec::new());
+    if pair.is_deleted() {
+        // A server is retired with its files. One that is left behind is still checked.
+        before
+            .written
+            .retain(|one| !is_shared(one) && sides.is_file_now(Path::new(&one.source.name)));
+        if before.written.is_empty() {
+            return Ok(Vec::new());
+        }
     }
+    base.guarantees.clone_from(&before.written);
     let mut found = Vec::new();
-    if !pair.is_added() {
+    if !pair.is_added() && !before.written.is_empty() {
         let after = sides
             .versions
             .workspace_with(&pair.path)
@@ -45,13 +85,22 @@ fn of_policy(sides: &mut Sides, pair: &Pair, origin: &Path) -> Result<Vec<Loosen
     let new_setting = sides.new_setting(&pair.path)?;
     let mut old_setting = sides.then.setting_without_catalog(origin)?;
     let mut is_same_catalog = new_setting.catalog.is_none();
-    match old_catalog(sides, origin, &pair.path, &new_setting) {
+    match old_catalog(sides, origin, &pair.path, new_setting.catalog.is_some()) {
         Ok(OldCatalog::Absent) => {}
         Ok(OldCatalog::Same) => {
             old_setting.catalog.clone_from(&new_setting.catalog);
             is_same_catalog = true;
         }
         Ok(OldCatalog::Other(catalog)) => {
+            if new_setting.catalog.is_none() && pair.old.loaded().is_some() && pair.new.is_some() {
+                let policy = files::name_of(&pair.path);
+                let summary = format!(
+                    "{} no longer has a catalog, so a change to its server's tools goes unseen.",
+                    quote(&policy)
+                );
+                found.push(Loosened::new(Kind::Catalog, &policy, summary));
+            }
+            base.catalog = Some(Arc::clone(&catalog));
             old_setting.catalog = Some(catalog);
             is_same_catalog = false;
         }
@@ -75,15 +124,16 @@ fn of_policy(sides: &mut Sides, pair: &Pair, origin: &Path) -> Result<Vec<Loosen
     let may_break = !(is_same_catalog && trial.has_same_rules());
 
     for error in &before.errors {
-        let mut unreadable = Loosened::unreadable_before(origin, error);
-        unreadable.fails_gate = may_break;
+        let unreadable = Loosened::unreadable_before(origin, error);
         if may_break || sides.changed.contains(Path::new(&unreadable.file)) {
             found.push(unreadable);
         }
     }
     // An unreadable old policy makes the verdict `unknown`, and nothing is known to have held of it.
     if may_break && !matches!(old, Old::Unreadable(_)) {
-        let lost = work::each(&before.written, |written| trial.lost(written));
+        let lost = work::each(&before.written, |written| {
+            trial.lost(written, is_shared(written))
+        });
         found.extend(lost.into_iter().flatten());
     }
     Ok(found)
@@ -102,43 +152,6 @@ fn config_error(sides: &Sides, policy: &Path) -> Option<Error> {
     });
     let mut results = paths.iter().map(|path| sides.then.read_config(path));
     results.find_map(Result::err)
-}
-
-enum OldCatalog {
-    Absent,
-    Same,
-    Other(Arc<Catalog>),
-}
-
-fn old_catalog(
-    sides: &mut Sides,
-    origin: &Path,
-    policy: &Path,
-    new_setting: &Setting,
-) -> Result<OldCatalog> {
-    let (old, new) = match sides.catalog {
-        Some(named) => (Some(named.to_owned()), Some(named.to_owned())),
-        None => (
-            sides.then.catalog_path(origin)?,
-            sides.versions.workspace_with(policy).catalog_path(policy)?,
-        ),
-    };
-    let is_in_git =
-        |path: &Path| sides.then.tree.is_reachable(path) || sides.changed.contains(path);
-    Ok(match (old, new) {
-        // One that is generated, or kept elsewhere, is no part of the change.
-        (old, Some(new))
-            if new_setting.catalog.is_some()
-                && !is_in_git(&new)
-                && old.as_ref().is_none_or(|old| *old == new) =>
-        {
-            OldCatalog::Same
-        }
-        (Some(old), _) if !sides.then.tree.exists(&old) => OldCatalog::Absent,
-        (Some(old), Some(new)) if sides.is_same_text(&old, &new) => OldCatalog::Same,
-        (Some(old), _) => OldCatalog::Other(sides.then.catalog(&old)?),
-        (None, _) => OldCatalog::Absent,
-    })
 }
 
 /// Those that no guarantee of the new policy implies, whatever its name and file.

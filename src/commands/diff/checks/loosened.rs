@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::commands::diff::approval::{Approval, Loosening};
 use crate::files;
 use crate::model::Keyword;
 use crate::text::diagnostic::Diagnostic;
@@ -16,6 +17,9 @@ pub enum Kind {
     Unreadable,
     GuaranteeRemoved,
     GuaranteeEdited,
+    GuaranteeCoverage,
+    Enforcement,
+    Catalog,
     LockedLine,
     Expectation,
     Rule,
@@ -33,6 +37,9 @@ impl Keyword for Kind {
         ("unreadable", Self::Unreadable),
         ("guarantee-removed", Self::GuaranteeRemoved),
         ("guarantee-edited", Self::GuaranteeEdited),
+        ("guarantee-covers-less", Self::GuaranteeCoverage),
+        ("enforcement", Self::Enforcement),
+        ("catalog", Self::Catalog),
         ("locked-line", Self::LockedLine),
         ("expectation", Self::Expectation),
         ("rule", Self::Rule),
@@ -56,7 +63,10 @@ pub struct Loosened {
     pub after: Option<String>,
     /// Trace lines that the new policy allows, and that break a guarantee.
     pub witness: Vec<String>,
-    pub fails_gate: bool,
+    /// What else tells it from another.
+    pub(super) detail: String,
+    pub(super) is_in_changed_file: bool,
+    pub approval: Option<Approval>,
 }
 
 impl Loosened {
@@ -70,8 +80,38 @@ impl Loosened {
             before: None,
             after: None,
             witness: Vec::new(),
-            fails_gate: false,
+            detail: String::new(),
+            is_in_changed_file: false,
+            approval: None,
         }
+    }
+
+    pub(in crate::commands::diff) fn loosening(&self) -> Loosening {
+        let texts = [&self.before, &self.after].map(|text| text.clone().unwrap_or_default());
+        let mut parts = vec![
+            self.kind.name().to_owned(),
+            self.file.clone(),
+            self.summary.clone(),
+            self.detail.clone(),
+        ];
+        parts.extend(texts);
+        // An edit of these is the same edit, however many policies come to use the file.
+        let is_for_any = matches!(
+            self.kind,
+            Kind::Rule | Kind::Ignore | Kind::Exclusion | Kind::GuaranteeEdited
+        );
+        if !(is_for_any && self.is_in_changed_file) {
+            parts.extend_from_slice(&self.policies);
+        }
+        let now = self
+            .after
+            .as_ref()
+            .map(|text| format!(" Now: {text}"))
+            .unwrap_or_default();
+        Loosening::new(
+            &format!("In {}: {}{now}", quote(&self.file), self.summary),
+            &parts,
+        )
     }
 
     pub fn at(kind: Kind, source: &Source, span: Span, summary: String) -> Self {

@@ -4,6 +4,8 @@
 
 mod accepted;
 mod calls;
+mod catalogs;
+mod enforcement;
 mod expectations;
 mod guarantees;
 mod loosened;
@@ -12,5 +14,6 @@ mod run;
 mod settings;
 mod sides;
 
+pub use guarantees::Base;
 pub use loosened::Loosened;
 pub use run::loosened;

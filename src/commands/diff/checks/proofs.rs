@@ -1,10 +1,13 @@
 //! Whether a guarantee that held at the merge base still holds.
 
+use std::collections::BTreeSet;
+
 use super::loosened::{Kind, Loosened};
+use crate::analysis::{Solver, may_be_callable};
 use crate::commands::diff::pair::policy_or_none;
 use crate::guarantee::{Claim, Proof, Status, Subject, Written, finding, prove};
 use crate::load::Loaded;
-use crate::model::{Effect, Policy};
+use crate::model::Policy;
 use crate::risk::Classifier;
 use crate::text::words::{list, quote};
 
@@ -27,8 +30,8 @@ impl Trial<'_> {
         self.before.overrides == self.after.overrides
     }
 
-    /// None if it still holds, or never did.
-    pub fn lost(&self, written: &Written) -> Option<Loosened> {
+    /// None if it still holds of all that it did, or never held. `is_shared` says that it serves other policies too.
+    pub fn lost(&self, written: &Written, is_shared: bool) -> Option<Loosened> {
         let guarantee = &written.guarantee;
         let held = prove(
             Subject {
@@ -82,19 +85,15 @@ impl Trial<'_> {
                 format!("is not proved of {policy_name}: {}", why.reason())
             }
             Some(_) => format!("{policy_name} breaks it"),
-            None if matches!(guarantee.claim, Claim::Callable(true)) => {
-                let gone = dropped_tools(&held, &proofs, policy);
-                if gone.is_empty() {
-                    return None;
-                }
-                format!("{policy_name} no longer allows {}", list(gone, "or"))
+            None => {
+                let outcome;
+                (kind, outcome) = self.shrunk(&guarantee.claim, &held, &proofs[0], is_shared)?;
+                outcome
             }
-            None => return None,
         };
         let name = quote(&guarantee.name);
         let summary = format!("The guarantee {name} held at the merge base, and {outcome}.");
         let mut lost = Loosened::at(kind, &written.source, written.name, summary);
-        lost.fails_gate = true;
         if let (Some(loaded), Some(proof)) = (self.new, failed)
             && let Some(finding) = finding(written, loaded, self.after, proof)
         {
@@ -102,22 +101,58 @@ impl Trial<'_> {
         }
         Some(lost)
     }
-}
 
-/// A proof passes over a tool that neither the policy nor a catalog names any more, though it cannot be called.
-fn dropped_tools<'a>(held: &'a Proof, proofs: &[Proof], policy: &Policy) -> Vec<&'a str> {
-    if policy.default == Effect::Allow && !policy.hides_all() {
-        return Vec::new();
-    }
-    let checked = || proofs.iter().flat_map(|proof| &proof.tools);
-    let checks_nothing = checked().next().is_none();
-    let mut gone = Vec::new();
-    for tool in &held.tools {
-        let is_listed = policy.tools.iter().any(|own| own.name == tool.name);
-        let is_checked = checked().any(|other| other.name == tool.name);
-        if (tool.is_named || checks_nothing) && !is_listed && !is_checked {
-            gone.push(tool.name.as_str());
+    /// How a guarantee that is not broken says less than it did.
+    fn shrunk(
+        &self,
+        claim: &Claim,
+        held: &Proof,
+        proof: &Proof,
+        is_shared: bool,
+    ) -> Option<(Kind, String)> {
+        let (policy, name) = (policy_or_none(self.new), quote(self.file));
+        let checked = BTreeSet::from_iter(proof.tools.iter().map(|tool| &tool.name));
+        let dropped = held
+            .tools
+            .iter()
+            .filter(|tool| !tool.is_new && !checked.contains(&tool.name));
+        let (callable, closed): (Vec<&String>, Vec<&String>) =
+            dropped.map(|tool| &tool.name).partition(|tool| {
+                may_be_callable(policy, tool, &mut Solver::thorough())
+                    && self
+                        .after
+                        .catalog
+                        .is_none_or(|catalog| catalog.get(tool).is_some())
+            });
+        let uncovered = Vec::from_iter(
+            proof
+                .uncovered
+                .iter()
+                .filter(|one| !held.uncovered.contains(one))
+                .map(ToString::to_string),
+        );
+        if matches!(claim, Claim::Callable(true)) && !closed.is_empty() {
+            Some((
+                Kind::GuaranteeBroken,
+                format!("{name} no longer allows {}", list(closed, "or")),
+            ))
+        } else if !callable.is_empty() {
+            Some((
+                Kind::GuaranteeCoverage,
+                format!("no longer covers {} in {name}", list(callable, "or")),
+            ))
+        } else if !uncovered.is_empty() {
+            Some((
+                Kind::GuaranteeUnknown,
+                format!("says nothing of {} in {name}", list(uncovered, "or")),
+            ))
+        } else if checked.is_empty() && !closed.is_empty() && !is_shared {
+            Some((
+                Kind::GuaranteeCoverage,
+                format!("now checks nothing in {name}"),
+            ))
+        } else {
+            None
         }
     }
-    gone
 }

@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use foldhash::HashMap;
+
 use crate::commands::diff::pair::Pair;
 use crate::commands::diff::versions::Versions;
 use crate::text::diagnostic::Result;
@@ -13,6 +15,9 @@ pub struct Sides<'a, 'w> {
     /// The merge base, under `--config` as it was there.
     pub then: Workspace,
     pub pairs: &'a [Pair],
+    pub by_path: HashMap<&'a Path, &'a Pair>,
+    /// By its old path, where each policy has moved, or which has taken its place.
+    pub successors: HashMap<&'a Path, &'a Path>,
     pub changed: BTreeSet<PathBuf>,
     pub places: &'a [PathBuf],
     pub config: Option<&'a Path>,
@@ -45,22 +50,32 @@ impl Sides<'_, '_> {
         let holds_file = |place: &PathBuf| place == Path::new(".") || file.starts_with(place);
         self.places.is_empty()
             || self.places.iter().any(holds_file)
-            || self.pairs.iter().any(|pair| Some(&*pair.path) == policy)
+            || policy.is_some_and(|policy| self.by_path.contains_key(policy))
     }
 
     /// Where a policy of the merge base is now.
     pub fn successor(&self, old: PathBuf) -> PathBuf {
-        let moved = self.pairs.iter().find(|pair| pair.sources.contains(&old));
-        moved.map_or(old, |pair| pair.path.clone())
+        self.successors
+            .get(&*old)
+            .map_or(old, |new| new.to_path_buf())
     }
 
-    /// Opening a pipe would wait for its writer.
+    pub fn is_retired(&self, policy: &Path) -> bool {
+        self.by_path
+            .get(policy)
+            .is_some_and(|pair| pair.is_deleted())
+    }
+
     pub fn is_file_now(&self, path: &Path) -> bool {
-        let tree = self.versions.tree_with(path);
-        if tree.is_commit() {
-            return tree.is_reachable(path) && !tree.is_dir(path);
-        }
-        tree.absolute(path).is_file()
+        self.versions.tree_with(path).is_file(path)
+    }
+
+    /// Neither it nor a link on the way to it has changed.
+    pub fn is_untouched(&self, path: &Path) -> bool {
+        let real = self.then.tree.identity(path);
+        real == Some(self.then.absolute(path))
+            && !self.changed.contains(path)
+            && self.is_file_now(path)
     }
 
     pub fn was_file(&self, path: &Path) -> bool {

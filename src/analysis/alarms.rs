@@ -31,16 +31,16 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Sorts the most alarming text first, and one with no alarming word last.
-pub fn rank(text: &str) -> usize {
+pub fn alarm_rank(text: &str) -> usize {
     let place = |word: &str| words(WORDS).position(|known| known.eq_ignore_ascii_case(word));
     words(text).filter_map(place).min().unwrap_or(usize::MAX)
 }
 
 fn hazards(role: Role, stems: &[String]) -> Vec<String> {
     const MOST_STEMS: usize = 8;
-    let examples = domain::of(role).examples();
-    let mut texts = Vec::from_iter(examples.alarming.iter().map(|text| (*text).to_owned()));
-    for ending in examples.endings {
+    let domain = domain::of(role);
+    let mut texts = domain.alarming();
+    for ending in domain.examples().endings {
         for stem in stems.iter().take(MOST_STEMS) {
             let doubles = ending.starts_with(['/', '\\', ' ']) && stem.ends_with(&ending[..1]);
             texts.push(format!("{stem}{}", &ending[usize::from(doubles)..]));
@@ -50,7 +50,7 @@ fn hazards(role: Role, stems: &[String]) -> Vec<String> {
 }
 
 /// Where the values to try come from.
-pub struct Suspects<'a> {
+pub struct Alarms<'a> {
     old: &'a Policy,
     new: &'a Policy,
     /// The values that guarantees forbid.
@@ -59,7 +59,7 @@ pub struct Suspects<'a> {
     denied: OnceCell<HashMap<&'a str, Vec<String>>>,
 }
 
-impl<'a> Suspects<'a> {
+impl<'a> Alarms<'a> {
     pub fn new(old: &'a Policy, new: &'a Policy, forbidden: &'a [(ArgPath, Value)]) -> Self {
         Self {
             old,
@@ -87,10 +87,10 @@ impl<'a> Suspects<'a> {
 
         let mut named = texts(&before);
         named.extend_from_slice(self.denied_anywhere(key));
-        named.sort_by_cached_key(|text| rank(text));
+        named.sort_by_cached_key(|text| alarm_rank(text));
         let mut listed = texts(&after);
-        listed.retain(|text| rank(text) < usize::MAX);
-        listed.sort_by_cached_key(|text| rank(text));
+        listed.retain(|text| alarm_rank(text) < usize::MAX);
+        listed.sort_by_cached_key(|text| alarm_rank(text));
         let mut usual = Vec::new();
         for (names, values) in BY_NAME {
             if words(key).any(|word| words(names).any(|name| name.eq_ignore_ascii_case(word))) {
