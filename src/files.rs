@@ -170,15 +170,6 @@ pub fn is_at(path: &Path, file: &File) -> io::Result<bool> {
     Ok(same_file::Handle::from_path(path)? == same_file::Handle::from_file(file.try_clone()?)?)
 }
 
-/// Takes the lock that every writer of a file holds, until `file` is closed.
-pub fn lock(path: &Path, file: &File) -> Result<()> {
-    match try_lock(path, file) {
-        Ok(()) => Ok(()),
-        Err(TryLockError::WouldBlock) => Err(in_use(path)),
-        Err(TryLockError::Error(error)) => Err(io_error("lock", path, &error)),
-    }
-}
-
 fn try_lock(path: &Path, file: &File) -> std::result::Result<(), TryLockError> {
     file.try_lock()?;
     // The last holder may have replaced the file since it was opened.
@@ -312,6 +303,32 @@ fn draft_beside(target: &Path) -> io::Result<NamedTempFile> {
         draft.as_file().set_permissions(old.permissions())?;
     }
     Ok(draft)
+}
+
+/// Replaces a text file by what `change` makes of it, in the same encoding, and says whether that differs. A missing one is created.
+pub fn edit(path: &Path, change: impl Fn(Option<&Arc<Source>>) -> Result<String>) -> Result<bool> {
+    if !path.is_file() {
+        // A refusal leaves no new folder behind.
+        change(None)?;
+    }
+    create_folder_of(path)?;
+    // Holding the lock from before the read keeps another run's edit from being lost.
+    let mut replacement = Replacement::begin(path)?;
+    let bytes;
+    if path.is_file() {
+        let name = name_of(path);
+        let old = read_all(replacement.read_old()?, path, &name, DOCUMENT_LIMIT)?;
+        let Text { source, encoding } = decode(&name, &old)?;
+        bytes = [encoding.mark(), encoding.encode(&change(Some(&source))?)].concat();
+        if bytes == old {
+            return Ok(false);
+        }
+    } else {
+        bytes = change(None)?.into_bytes();
+    }
+    replacement.write(&bytes)?;
+    replacement.commit()?;
+    Ok(true)
 }
 
 /// Call this before asking what is at `path`: `new/../policy.json` leads nowhere until `new` exists.

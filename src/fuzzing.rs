@@ -3,6 +3,7 @@
 use std::io::BufReader;
 
 use crate::clients::{self, Target};
+use crate::commands::hook::Event;
 use crate::lint::{self, Levels};
 use crate::load::Loaded;
 use crate::mcp::http::{Bookmark, Events};
@@ -17,7 +18,7 @@ use crate::trace::TraceReader;
 use crate::trace::import::{ImportOptions, Importer, compose};
 use crate::trace::redact::Redactor;
 use crate::workspace::Setting;
-use crate::{files, guarantee, load};
+use crate::{builtin, files, guarantee, load};
 
 fn draw(finding: &Diagnostic) {
     assert!(!drawing::draw(finding, Paint::Plain).contains('\x1b'));
@@ -104,7 +105,7 @@ pub fn trace(bytes: &[u8]) {
 /// What is imported under a policy passes under it, but for its locked lines.
 pub fn import(bytes: &[u8]) {
     let (loaded, mut importer) = (example(), Importer::default());
-    let redactor = Redactor::automatic(Vec::new()).unwrap_or_else(|_| unreachable!());
+    let redactor = Redactor::automatic(Vec::new());
     let options = ImportOptions {
         server: None,
         policy: Some(&loaded.policy),
@@ -184,5 +185,24 @@ pub fn sse(bytes: &[u8]) {
     let whole = events(bytes, bytes.len() + 1);
     for piece in [1, 7] {
         assert_eq!(events(bytes, piece), whole);
+    }
+}
+
+/// A hook's event, and the same bytes as a shell line and as a patch.
+pub fn event(bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
+    let places = builtin::Places::new(&std::env::temp_dir().join("no-such-project"));
+    let of_event = Event::parse(&text).and_then(|event| event.actions(&places));
+    let of_event = of_event
+        .inspect_err(|error| draw(error))
+        .unwrap_or_default();
+    for action in [
+        of_event,
+        builtin::of_line(&text, &places),
+        builtin::of_patch(&text, &places),
+    ]
+    .concat()
+    {
+        action.call(&places.folder, &places);
     }
 }

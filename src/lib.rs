@@ -1,6 +1,7 @@
 //! Lint, test and diff MCP gateway policies. The interface is the `policy` command; this library only starts it.
 
 mod analysis;
+mod builtin;
 mod cli;
 mod clients;
 mod commands;
@@ -11,6 +12,7 @@ mod finding;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod guarantee;
+mod ledger;
 mod lint;
 mod load;
 mod mcp;

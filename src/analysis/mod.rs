@@ -26,7 +26,7 @@ pub use alarms::{Alarms, alarm_rank};
 pub use allowed::{allowed_call, may_be_callable};
 pub use answer::{Answer, Unknown};
 pub use compare::{Difference, Differences, Gap, Subject, newly_allowed};
-pub use fit::{fitting_call, fitting_sequence, fitting_step};
+pub use fit::{Schemas, fitting_call, fitting_sequence, fitting_step};
 pub use range::Range;
 pub use rules::{reachable, unlisted_name};
 pub use slice::Slicer;

@@ -107,6 +107,19 @@ impl Witness {
         self.lead_up.iter().chain([&self.last])
     }
 
+    /// What `policy` decides about each step, or about the last of its repeats.
+    pub fn decisions(&self, policy: &Policy) -> Vec<Decision> {
+        let mut engine = Engine::new(policy);
+        let decide = |step: &Step| {
+            let mut last = Decision::Allow;
+            engine.play(&step.call(), step.repeat, Outcome::Ok, |decision, _| {
+                last = decision
+            });
+            last
+        };
+        self.steps().map(decide).collect()
+    }
+
     pub fn fits(&self) -> bool {
         self.steps().all(|step| step.misfit.is_none())
     }

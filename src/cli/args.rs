@@ -7,7 +7,7 @@ use clap::{Arg, Args, ColorChoice, Parser, Subcommand, ValueEnum};
 
 use crate::commands::options::Tools;
 use crate::commands::{
-    catalog, diff, eval, explain, export, import, init, lint, record, schema, show, test,
+    catalog, diff, eval, explain, export, hook, import, init, lint, record, schema, show, test,
 };
 use crate::report::Format;
 
@@ -76,6 +76,11 @@ pub enum Command {
         after_help = "Examples:\n  policy init --catalog tools.json -o policy.json\n  policy init --guarantees guarantees.toml -o policy.json\n  policy init --traces traces -o policy.json"
     )]
     Init(init::Options),
+    /// Enforce the policies in Claude Code or Codex
+    #[command(
+        after_help = "Example:\n  policy init --builtin && policy hook --install claude-code"
+    )]
+    Hook(hook::Options),
     /// Write a policy as an agent client's permissions, or check those against it
     #[command(
         after_help = "Examples:\n  policy export --to codex --server github -o .codex/config.toml\n  policy export --to claude-code --server github --check .claude/settings.json"

@@ -3,12 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use clap::CommandFactory;
+use serde_json::json;
 
 use super::args::{Cli, Command, Printed, Reported, Reporting};
 use super::output::{Terminal, write_report};
 use crate::commands::options::Tools;
 use crate::commands::{
-    catalog, classify, diff, eval, explain, export, import, init, lint, record, schema, show, test,
+    catalog, classify, diff, eval, explain, export, hook, import, init, lint, record, schema, show,
+    test,
 };
 use crate::report::{self, Format, Report, escape, lcov};
 use crate::text::diagnostic::Result;
@@ -34,6 +36,7 @@ impl Dispatch<'_> {
             Command::Eval(args) => self.eval(args),
             Command::Classify(args) => self.classify(args),
             Command::Init(options) => self.init(options),
+            Command::Hook(options) => self.hook(options),
             Command::Export(options) => self.export(options),
             Command::Catalog(options) => self.catalog(options),
             Command::Record(options) => record::run(options, move |note| {
@@ -139,6 +142,10 @@ impl Dispatch<'_> {
 
     fn init(&self, options: &init::Options) -> Result<u8> {
         let Self { config, terminal } = *self;
+        if options.builtin {
+            terminal.say_all(init::for_builtin(options.from.as_deref())?);
+            return Ok(0);
+        }
         let policy = match (&options.from, &options.server) {
             (Some(file), Some(server)) => init::from_client(file, server, options, config)?,
             (Some(file), None) => {
@@ -163,6 +170,28 @@ impl Dispatch<'_> {
             terminal.error(finding);
         }
         Ok(u8::from(!policy.findings.is_empty()))
+    }
+
+    fn hook(&self, options: &hook::Options) -> Result<u8> {
+        let Self { config, terminal } = *self;
+        if let Some(client) = options.install {
+            terminal.say_all(hook::install(client, config)?);
+        }
+        let Some(client) = options.client else {
+            return Ok(0);
+        };
+        let (decision, reason, code) = match hook::decide(client, config)? {
+            hook::Answer::Silent => return Ok(0),
+            hook::Answer::Ask(reason) => ("ask", reason, 0),
+            // The exit code holds even if a shell's profile prints something, and spoils the answer on stdout.
+            hook::Answer::Deny(reason) => {
+                terminal.say(&reason);
+                ("deny", reason, 2)
+            }
+        };
+        let output = json!({ "hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": visible(&reason) });
+        terminal.print(&format!("{}\n", json!({ "hookSpecificOutput": output })))?;
+        Ok(code)
     }
 
     fn export(&self, options: &export::Options) -> Result<u8> {

@@ -4,24 +4,23 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::hook;
 use super::json_file::JsonFile;
 use super::names::{hook_may_match, is_glob, sanitise};
 use super::permissions::{Access, Answer, Answerer, Mode, Permissions, Prompts, Rule, Tools};
 use super::target::Target;
 use crate::text::Source;
 use crate::text::diagnostic::Result;
-use crate::text::json::{Json, Kind, Pointer};
-use crate::text::words::{quote, shorten};
+use crate::text::json::{Json, Kind};
 
 const KEY: &str = "permissions";
-const SCHEMA: &str = include_str!("claude_code.schema.json");
 
 pub fn read(source: &Arc<Source>, server: &str) -> Result<Permissions> {
     let file = JsonFile::strict(source)?;
     let member = file.root().member(KEY);
     let lists = member.map_or(Json::EMPTY_OBJECT, |member| member.value);
     file.members(lists)?;
-    validate(&file)?;
+    file.check_for_claude_code()?;
     let (mut rules, mut servers) = (Vec::new(), Vec::new());
     for access in Access::ALL {
         let Some(list) = lists.get(access.word()) else {
@@ -54,25 +53,18 @@ pub fn read(source: &Arc<Source>, server: &str) -> Result<Permissions> {
     })
 }
 
-/// On one invalid value Claude Code drops the whole file, with its denials.
-fn validate(file: &JsonFile) -> Result<()> {
-    let schema = serde_json::from_str(SCHEMA).unwrap_or_default();
-    let Err(error) = jsonschema::validate(&schema, &file.root().build()).map_err(|e| e.to_owned())
-    else {
-        return Ok(());
-    };
-    let pointer = Pointer::escaped(error.instance_path().as_str());
-    let key = quote(&Vec::from_iter(pointer.segments()).join("."));
-    let cause = shorten(&error.masked_with(key).to_string(), 300);
-    let help = "Correct or remove it. As it stands, Claude Code ignores the whole file, with every rule in it.";
-    Err(file.malformed(file.span(&pointer), &cause, help))
-}
-
 /// In the order in which Claude Code consults them.
 fn answerers(root: Json, server: &str) -> Vec<Answerer> {
-    let hook = |event, prompts| {
+    let of_hook = |event, prompts| {
         let hooks = root.get("hooks")?.member(event)?;
-        let mut matchers = hooks.value.items().map(|hook| hook.text("matcher"));
+        // Our own hook never allows.
+        let may_allow =
+            |group: &Json| hook::handlers_in(*group).map(hook::is_plainly_ours).min() != Some(true);
+        let mut matchers = hooks
+            .value
+            .items()
+            .filter(may_allow)
+            .map(|hook| hook.text("matcher"));
         let may_match =
             matchers.any(|matcher| hook_may_match(&matcher.unwrap_or_default(), server));
         may_match.then_some(Answerer {
@@ -96,9 +88,9 @@ fn answerers(root: Json, server: &str) -> Vec<Answerer> {
         })
     };
     let all = [
-        hook("PreToolUse", Prompts::UnruledKnown),
+        of_hook("PreToolUse", Prompts::UnruledKnown),
         mode(),
-        hook("PermissionRequest", Prompts::All),
+        of_hook("PermissionRequest", Prompts::All),
     ];
     all.into_iter().flatten().collect()
 }

@@ -9,7 +9,7 @@ use super::permissions::{Access, Answer, Permissions};
 use super::target::{Target, needs_catalog};
 use super::{file, opencode};
 use crate::analysis::Solver;
-use crate::files::{self, DOCUMENT_LIMIT, Replacement, Text};
+use crate::files;
 use crate::model::Client;
 use crate::text::Source;
 use crate::text::diagnostic::{Diagnostic, Result, fail};
@@ -25,7 +25,7 @@ pub fn rules(target: &Target) -> Result<String> {
 /// Whether the file had to change. A missing one is created.
 pub fn merge_into(path: &Path, target: &Target) -> Result<bool> {
     let name = files::name_of(path);
-    let export = |old: Option<&Arc<Source>>| {
+    files::edit(path, |old| {
         let empty = file::empty(target.client, &name);
         let source = old
             .filter(|old| !old.text.trim().is_empty())
@@ -41,33 +41,8 @@ pub fn merge_into(path: &Path, target: &Target) -> Result<bool> {
                 "First add its table under `mcp_servers`. If another file of Codex has the server, an empty table will do.",
             );
         }
-        merge(source, target)
-    };
-    if !path.is_file() {
-        // A refusal leaves no new folder behind.
-        export(None)?;
-    }
-    files::create_folder_of(path)?;
-    // Holding the lock from before the read keeps another server's export from being lost.
-    let mut replacement = Replacement::begin(path)?;
-    let bytes;
-    if path.is_file() {
-        let old = files::read_all(replacement.read_old()?, path, &name, DOCUMENT_LIMIT)?;
-        let Text { source, encoding } = files::decode(&name, &old)?;
-        bytes = [
-            encoding.mark(),
-            encoding.encode(&export(Some(&source))?.text),
-        ]
-        .concat();
-        if bytes == old {
-            return Ok(false);
-        }
-    } else {
-        bytes = export(None)?.text.clone().into_bytes();
-    }
-    replacement.write(&bytes)?;
-    replacement.commit()?;
-    Ok(true)
+        Ok(merge(source, target)?.text.clone())
+    })
 }
 
 /// The merged text is read back, and must decide as the policy does.
@@ -212,6 +187,15 @@ pub fn notes(target: &Target) -> Vec<String> {
         }
         .to_owned(),
     );
-    notes.push("`policy record --enforce` enforces the whole policy.".to_owned());
+    notes.push(
+        match target.client {
+            _ if target.is_hooked => {
+                "The hook enforces the conditions and limits, so no tool asks in their place."
+            }
+            Client::Opencode => "`policy record --enforce` enforces the whole policy.",
+            Client::ClaudeCode | Client::Codex => "`policy hook` enforces the whole policy.",
+        }
+        .to_owned(),
+    );
     notes
 }

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::text::diagnostic::{Diagnostic, Error, Result};
 use crate::text::json::{Document, Json, Kind, Member, Pointer, comments, rewrite};
-use crate::text::words::quote;
+use crate::text::words::{quote, shorten};
 use crate::text::{Source, Span};
 
 pub struct JsonFile {
@@ -78,6 +78,22 @@ impl JsonFile {
             }
             None => Ok(object.members().collect()),
         }
+    }
+
+    /// On one invalid value Claude Code drops the whole file, with its denials.
+    pub fn check_for_claude_code(&self) -> Result<()> {
+        let schema =
+            serde_json::from_str(include_str!("claude_code.schema.json")).unwrap_or_default();
+        let Err(error) =
+            jsonschema::validate(&schema, &self.root().build()).map_err(|e| e.to_owned())
+        else {
+            return Ok(());
+        };
+        let pointer = Pointer::escaped(error.instance_path().as_str());
+        let key = quote(&Vec::from_iter(pointer.segments()).join("."));
+        let cause = shorten(&error.masked_with(key).to_string(), 300);
+        let help = "Correct or remove it. As it stands, Claude Code ignores the whole file, with every rule in it.";
+        Err(self.malformed(self.span(&pointer), &cause, help))
     }
 
     /// The file with `value` as its top-level member `key`. Its comments and its layout stay.

@@ -1,12 +1,14 @@
 //! The most that a client may grant each tool under a policy.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
-use super::names;
 use super::permissions::Access;
+use super::{hook, names};
 use crate::analysis::{Solver, may_be_callable, reachable, unlisted_name};
-use crate::model::{Catalog, Client, Policy};
-use crate::text::diagnostic::{Diagnostic, Error};
+use crate::model::{Catalog, Client, HookClient, Policy};
+use crate::text::diagnostic::{Diagnostic, Error, Result};
+use crate::workspace::Workspace;
 
 pub struct Target<'a> {
     pub client: Client,
@@ -18,6 +20,8 @@ pub struct Target<'a> {
     pub(super) others: Access,
     /// Tools that get less than the policy grants, since they share a spelling with a stricter one.
     pub(super) narrowed: Vec<String>,
+    /// The hook enforces the conditions and limits, so no person need be asked in their place.
+    pub(super) is_hooked: bool,
 }
 
 impl<'a> Target<'a> {
@@ -49,7 +53,51 @@ impl<'a> Target<'a> {
             tools,
             others: access(policy, &unlisted_name(&[policy]), &mut solver),
             narrowed: granted.into_keys().map(str::to_owned).collect(),
+            is_hooked: false,
         }
+    }
+
+    /// With what the hook does for it, in the project of the client's `file`. `policy` is the policy's path.
+    pub fn in_project(
+        mut self,
+        file: &Path,
+        policy: &Path,
+        workspace: &mut Workspace,
+    ) -> Result<Self> {
+        let (file, policy) = (workspace.absolute(file), workspace.absolute(policy));
+        let is_its = |client: &HookClient| {
+            client.client() == self.client
+                && file.parent().is_some_and(|folder| {
+                    hook::file_of(*client)
+                        .split('/')
+                        .next()
+                        .is_some_and(|own| folder.ends_with(own))
+                })
+        };
+        let (Some(client), Some(project)) = (
+            HookClient::ALL.into_iter().find(is_its),
+            file.ancestors().nth(2),
+        ) else {
+            return Ok(self);
+        };
+        let configs = workspace.configs_of_project(project)?;
+        let installed = hook::in_project(client, project, false, |path| {
+            workspace.tree.read_if_there(path)
+        });
+        self.is_hooked = installed.is_some_and(|hook| hook.faults.is_empty())
+            && configs
+                .iter()
+                .flat_map(|config| config.guarded())
+                .any(|server| server.name == self.server && server.policy == policy);
+        for access in self
+            .tools
+            .values_mut()
+            .chain([&mut self.others])
+            .filter(|access| self.is_hooked && **access == Access::Ask)
+        {
+            *access = Access::Allow;
+        }
+        Ok(self)
     }
 
     pub(super) fn tools_with(&self, access: Access) -> Vec<&str> {
@@ -90,7 +138,7 @@ fn access(policy: &Policy, tool: &str, solver: &mut Solver) -> Access {
     if !has_conditions && policy.limits_for(reached.index).next().is_none() {
         return Access::Allow;
     }
-    if may_be_callable(policy, tool, solver.next_question()) {
+    if may_be_callable(policy.without_questions(), tool, solver.next_question()) {
         Access::Ask
     } else {
         Access::Deny

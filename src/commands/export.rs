@@ -40,9 +40,13 @@ pub struct Exported {
 }
 
 pub fn run(options: &Options, config: Option<&Path>) -> Result<Exported> {
-    let selected = Workspace::open(config)?.select(&options.policy, options.catalog.as_deref())?;
+    let mut workspace = Workspace::open(config)?;
+    let selected = workspace.select(&options.policy, options.catalog.as_deref())?;
     let (policy, catalog) = (&selected.loaded.policy, selected.setting.catalog.as_deref());
-    let target = Target::new(options.to, &options.server, policy, catalog);
+    let mut target = Target::new(options.to, &options.server, policy, catalog);
+    if let Some(file) = options.check.as_ref().or(options.output.as_ref()) {
+        target = target.in_project(file, &options.policy, &mut workspace)?;
+    }
     let server = quote(&options.server);
     let mut exported = Exported::default();
     if let Some(path) = &options.check {

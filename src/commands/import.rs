@@ -32,7 +32,7 @@ pub struct Options {
 /// The trace, and the log that it is to replace, if any.
 pub fn run(options: &Options) -> Result<(Composed, Option<Replacement>)> {
     let replaced = replaced_log(options)?;
-    let redactor = options.redaction.redactor()?;
+    let redactor = options.redaction.redactor();
     let loaded = options.policy.as_deref().map(load_policy).transpose()?;
     let mut importer = Importer::default();
     for (index, log) in options.logs.iter().enumerate() {

@@ -8,6 +8,7 @@ pub mod diff;
 pub mod eval;
 pub mod explain;
 pub mod export;
+pub mod hook;
 pub mod import;
 pub mod init;
 pub mod lint;

@@ -77,9 +77,9 @@ fn arg_path(text: &str) -> Result<ArgPath, &'static str> {
 }
 
 impl Redaction {
-    pub fn redactor(&self) -> Result<Redactor> {
+    pub fn redactor(&self) -> Redactor {
         if self.no_redact {
-            Ok(Redactor::only(self.redact.clone()))
+            Redactor::only(self.redact.clone())
         } else {
             Redactor::automatic(self.redact.clone())
         }

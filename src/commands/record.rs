@@ -6,14 +6,15 @@ use std::time::Duration;
 use clap::builder::NonEmptyStringValueParser;
 
 use super::options::{Redaction, ServerArgs, seconds};
+use crate::load::Loaded;
 use crate::mcp::{Recorder, Server, http, stdio};
-use crate::model::{Call, Policy};
+use crate::model::Call;
 use crate::text::diagnostic::Result;
 use crate::workspace::load_policy;
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// The trace to append to
+    /// The trace to append to, or a folder for a trace a day
     #[arg(long, short, value_name = "FILE")]
     pub output: PathBuf,
     /// Decide each call under this policy, and keep denied ones from the server
@@ -34,12 +35,12 @@ pub struct Options {
 /// Gives the exit code. `say` takes what the user should know.
 pub fn run(options: &Options, say: impl Fn(&str) + Send + Sync + 'static) -> Result<u8> {
     // The thread that reads stdin cannot be stopped, so what it uses must last as long as the process.
-    let policy: Option<&Policy> = match &options.enforce {
-        Some(path) => Some(Box::leak(Box::new(load_policy(path)?.policy))),
+    let policy: Option<&Loaded> = match &options.enforce {
+        Some(path) => Some(Box::leak(Box::new(load_policy(path)?))),
         None => None,
     };
     let server = options.server.resolve()?;
-    let mut redactor = options.redaction.redactor()?;
+    let mut redactor = options.redaction.redactor();
     for credential in server.credentials() {
         redactor.add_secret(credential);
     }

@@ -157,6 +157,15 @@ impl Folder {
         }
     }
 
+    /// As `parts`, among resolved paths of any root.
+    pub fn resolved_parts(&self) -> Parts {
+        let mut parts = self.parts();
+        if parts.body.is_empty() {
+            parts.body = "[^/~]([^:]|$)".to_owned();
+        }
+        parts
+    }
+
     /// Whether `path` is this folder or lies below it.
     pub fn holds(&self, path: &str) -> bool {
         let mut resolved = resolve(path, self.system);

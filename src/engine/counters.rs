@@ -1,6 +1,7 @@
 //! How much of each counter is used in its present window.
 
 use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
 
 use crate::model::{Counter, Instant};
 
@@ -44,6 +45,16 @@ pub struct Leeway {
     pub most: i128,
 }
 
+/// One cell, to be stored. It means something only under the same policy.
+#[derive(Serialize, Deserialize)]
+pub struct Count {
+    slot: usize,
+    ends: i64,
+    grant: Box<str>,
+    least: i64,
+    most: i64,
+}
+
 #[derive(Clone, Default)]
 struct Bucket {
     ends: Instant,
@@ -78,6 +89,41 @@ impl Counters {
         self.cells[cell] = Usage::default();
         bucket.cells.insert(grant.into(), cell);
         cell
+    }
+
+    pub fn counts(&self) -> Vec<Count> {
+        let mut all = Vec::new();
+        for (&slot, bucket) in &self.buckets {
+            for (grant, cell) in &bucket.cells {
+                let Usage { least, most } = self.cells[*cell];
+                all.push(Count {
+                    slot,
+                    ends: bucket.ends.0,
+                    grant: grant.clone(),
+                    least,
+                    most,
+                });
+            }
+        }
+        all
+    }
+
+    pub fn from_counts(counts: Vec<Count>) -> Self {
+        let mut counters = Self::default();
+        for Count {
+            slot,
+            ends,
+            grant,
+            least,
+            most,
+        } in counts
+        {
+            let bucket = counters.buckets.entry(slot).or_default();
+            bucket.ends = Instant(ends);
+            bucket.cells.insert(grant, counters.cells.len());
+            counters.cells.push(Usage { least, most });
+        }
+        counters
     }
 
     pub fn is_past(&self, slot: usize, counter: &Counter, at: Instant) -> bool {

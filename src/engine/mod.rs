@@ -7,14 +7,15 @@ mod room;
 mod runs;
 mod screen;
 
-pub use counters::Leeway;
+pub use counters::{Count, Leeway};
 use counters::{Counters, Usage};
 pub use room::{Draw, Room};
 pub use runs::{Run, pair_runs};
 pub use screen::{Screen, screen};
 
 use crate::model::{
-    Call, Cost, Counter, Decision, Denial, Doubt, Instant, Outcome, PlacedLimit, Policy, Shortfall,
+    Call, Cost, Counter, Decision, Denial, Doubt, Expectation, Instant, Outcome, PlacedLimit,
+    Policy, Shortfall,
 };
 use crate::text::json::Json;
 
@@ -58,6 +59,14 @@ impl<'p> Engine<'p> {
             counters: Counters::default(),
             reserved: Vec::new(),
         }
+    }
+
+    pub fn counts(&self) -> Vec<Count> {
+        self.counters.counts()
+    }
+
+    pub fn set_counts(&mut self, counts: Vec<Count>) {
+        self.counters = Counters::from_counts(counts);
     }
 
     pub fn decide(&mut self, call: &Call, outcome: Outcome) -> Decision {
@@ -110,7 +119,7 @@ impl<'p> Engine<'p> {
         while left > 0 {
             let alike = if self.left_counters_unchanged() {
                 left
-            } else if decision == Decision::Allow {
+            } else if matches!(decision.kind(), Some(Expectation::Allow | Expectation::Ask)) {
                 self.fast_forward(left)
             } else {
                 0
@@ -208,24 +217,30 @@ impl<'p> Engine<'p> {
         let decision = match screen {
             Screen::Denied(rule) => return Decision::Deny(rule.into()),
             Screen::Passed(tool) => self.reserve(tool, call),
+            Screen::Asked(rule) => match self.reserve(rule.owner(), call) {
+                Decision::Allow => Decision::Deny(Denial {
+                    asks: true,
+                    ..rule.into()
+                }),
+                other => other,
+            },
             Screen::Unread(tool) => self.reserve_blind(tool, call),
         };
-        if outcome == Outcome::RpcError || matches!(decision, Decision::Deny(_)) {
+        if outcome == Outcome::RpcError || decision.kind() == Some(Expectation::Deny) {
             self.release();
         }
         decision
     }
 
-    /// Step 5.
+    /// Puts the call on each of its counters, in order, up to the first that has no room.
     fn reserve(&mut self, tool: Option<usize>, call: &Call) -> Decision {
         let args = call.args.unwrap_or(Json::EMPTY_OBJECT);
         let mut rival = None;
         for PlacedLimit { rule, limit, slot } in self.policy.limits_for(tool) {
             let Some(cost) = limit.cost.of(args) else {
                 return Decision::Deny(Denial {
-                    rule,
-                    shortfall: None,
                     rival,
+                    ..rule.into()
                 });
             };
             let cell = self
@@ -240,6 +255,7 @@ impl<'p> Engine<'p> {
                         cost,
                     }),
                     rival,
+                    asks: false,
                 });
             }
             let held = Reservation {
@@ -302,7 +318,10 @@ impl<'p> Engine<'p> {
     fn reserve_blind(&mut self, tool: usize, call: &Call) -> Decision {
         let undecidable = Decision::Undecidable(Doubt::Arguments(tool));
         let deny_if = &self.policy.tools[tool].deny_if;
-        if deny_if.iter().any(|entry| entry.conditions.is_empty()) {
+        if deny_if
+            .iter()
+            .any(|entry| entry.conditions.is_empty() && !entry.asks)
+        {
             // Whichever rule denied it, the call was denied and used nothing.
             return undecidable;
         }

@@ -8,6 +8,8 @@ pub enum Screen {
     Denied(RuleId),
     /// On to the limits of this tool, if it is listed, and of `all_tools`.
     Passed(Option<usize>),
+    /// Only entries that ask stop it, of which this is the first. On to the limits of its tool.
+    Asked(RuleId),
     /// This tool's rules read arguments, and the call has none on record.
     Unread(usize),
 }
@@ -29,18 +31,21 @@ pub fn screen(policy: &Policy, tool: &str, args: Option<Json>) -> Screen {
         return Screen::Unread(listed);
     }
     let args = args.unwrap_or(Json::EMPTY_OBJECT);
+    let mut question = None;
     for PlacedEntry { kind, index, entry } in rules.entries() {
         let denies = match kind {
             EntryKind::Require => !entry.holds(args),
             EntryKind::DenyIf => entry.holds(args),
         };
-        if denies {
-            return Screen::Denied(RuleId::Entry {
-                tool: listed,
-                kind,
-                index,
-            });
+        let rule = RuleId::Entry {
+            tool: listed,
+            kind,
+            index,
+        };
+        if denies && !entry.asks {
+            return Screen::Denied(rule);
         }
+        question = question.or(denies.then_some(rule));
     }
-    Screen::Passed(Some(listed))
+    question.map_or(Screen::Passed(Some(listed)), Screen::Asked)
 }

@@ -651,6 +651,26 @@ Correct or remove the rule, or write the rules afresh with `policy export -o`.
 `policy export --check` reports this, and so does `policy lint` for the files under `exports`.",
 }
 
+HOOK_FAILS_OPEN {
+    name: "hook-fails-open",
+    level: Severity::Error,
+    finds: "A call can get past the installed hook.",
+    why: r#"A client runs the call if its hook is killed or too slow, unless the hook has `"onFailure": "block"`. It also does so if the
+hook's `matcher` leaves the tool out, if the command hides the exit code, or if hooks are turned off.
+
+`policy hook --install CLIENT` writes the hook afresh."#,
+}
+
+SERVER_WITHOUT_POLICY {
+    name: "server-without-policy",
+    level: Severity::Warning,
+    finds: "A server in `.mcp.json` has no policy, where others have one.",
+    why: "The hook finds a server's policy by its `name` in `.policy.toml`. A server that is new, renamed or misspelt there is not held to one.
+
+Write its policy with `policy init`, and give it a `[[server]]` with its `name`. To leave it open knowingly, ignore this rule with
+the server's name as the `tool`.",
+}
+
 // What `policy lint --snapshot` adds.
 [Snapshots]
 

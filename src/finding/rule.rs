@@ -100,7 +100,7 @@ impl Rule {
         matches!(
             self.group,
             Group::Risk | Group::Mistakes | Group::Analysis | Group::Holes
-        )
+        ) || self.name == "server-without-policy"
     }
 
     /// In Markdown, without a heading.

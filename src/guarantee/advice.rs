@@ -36,13 +36,23 @@ pub fn remedy(
             Vec::new(),
         ),
     };
-    if rules.is_empty() && limits.is_empty() {
-        return vec![format!("`policy test --fix` hides {}.", quote(tool))];
+    let mut lines = Vec::new();
+    if own.asks() && !guarantee.unless_asked {
+        lines.push("A call that a person is asked about counts as allowed, unless the guarantee has `unless_asked = true`.".to_owned());
     }
-    let mut lines = vec![format!(
+    if rules.is_empty() && limits.is_empty() {
+        let does = if guarantee.unless_asked {
+            "has a person asked about"
+        } else {
+            "hides"
+        };
+        lines.push(format!("`policy test --fix` {does} {}.", quote(tool)));
+        return lines;
+    }
+    lines.push(format!(
         "`policy test --fix` writes the rules that keep it. For {}:",
         quote(tool)
-    )];
+    ));
     for Rule { kind, entry } in rules {
         let entry = Entry {
             on_deny: None,

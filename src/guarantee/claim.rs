@@ -1,7 +1,7 @@
 //! What a guarantee says.
 
 use super::statement::{Check, Sense, Statement};
-use crate::model::{ArgPath, Glob, Value, Window};
+use crate::model::{ArgPath, Glob, Policy, Value, Window};
 use crate::risk::Category;
 use crate::schema::ItemPath;
 
@@ -10,6 +10,19 @@ pub struct Guarantee {
     pub name: String,
     pub selection: Selection,
     pub claim: Claim,
+    /// A call that a person is asked about does not count.
+    pub unless_asked: bool,
+}
+
+impl Guarantee {
+    /// The policy whose allowed calls it is about.
+    pub fn view<'p>(&self, policy: &'p Policy) -> &'p Policy {
+        if self.unless_asked {
+            policy
+        } else {
+            policy.without_questions()
+        }
+    }
 }
 
 /// An empty list restricts nothing.

@@ -52,6 +52,8 @@ struct RawGuarantee {
     except: Strings,
     #[serde(default)]
     except_args: Strings,
+    #[serde(default)]
+    unless_asked: bool,
     never: Option<RawConditions>,
     always: Option<RawConditions>,
     callable: Option<Spanned<Value>>,
@@ -125,6 +127,7 @@ impl Reader<'_> {
         }
         let guarantee = Guarantee {
             name: raw.name.get_ref().clone(),
+            unless_asked: raw.unless_asked,
             selection: Selection {
                 tools: self.globs(tools)?,
                 categories,

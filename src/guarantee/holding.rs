@@ -30,6 +30,11 @@ impl Tool {
 impl Guarantee {
     /// Entries under which `tool`, with the rules that it has, is proved to keep this. None if no entries are.
     pub fn holding(&self, tool: &Tool, classifier: Classifier) -> Option<Vec<Rule>> {
+        let mut tool = tool.clone();
+        if !self.unless_asked {
+            tool.drop_questions();
+        }
+        let tool = &tool;
         let described = classifier.described(&tool.name).ruled_by(Some(tool));
         let mut applied = self.claim.on(described).ok()?;
         let spliced = Applied::spliced(described, &applied).ok()?;
@@ -69,6 +74,17 @@ impl Guarantee {
             }
         }
         Some(added)
+    }
+
+    /// The entry for a tool that no other can hold, if a person may let its calls through.
+    pub(super) fn question(&self) -> Option<Rule> {
+        self.unless_asked.then(|| {
+            self.rule(
+                EntryKind::DenyIf,
+                Vec::new(),
+                "A person must agree to this call.",
+            )
+        })
     }
 
     /// Whether `rule` is one that `holding` may give `tool`, so that its message says truly what it does.

@@ -143,7 +143,7 @@ impl Review<'_> {
             .all(|scope| scope.subject.classifier.catalog.is_some());
         let mut names = Vec::new();
         for (glob, place) in selection.tools.iter().zip(&self.written.tools) {
-            let alternatives = glob.alternatives();
+            let alternatives = Glob::spelt_out(&glob.source);
             let is_literal = self.known().any(|tool| tool == glob.source) && alternatives.len() > 1;
             if !is_literal && (glob.is_outright() || alternatives.len() > 1) {
                 names.extend(
@@ -298,7 +298,11 @@ impl Review<'_> {
                     });
                     if let Some((path, kind)) =
                         unread.find_map(|(path, declared)| Some((path, declared.kinds.first()?)))
-                        && may_be_callable(policy, &tool.name, &mut Solver::quick())
+                        && may_be_callable(
+                            policy.without_questions(),
+                            &tool.name,
+                            &mut Solver::quick(),
+                        )
                     {
                         let help = match kind {
                             Kind::Array => format!("Add {} to `path`, which takes a list.", quote(&format!("{path}[]"))),

@@ -1,7 +1,7 @@
 //! Whether one value breaks one condition, as a server reads it. `reading` says so of a given value, and `formula` of all values.
 
 use super::statement::{Check, Sense};
-use crate::domain::folder::Outside;
+use crate::domain::folder::{Folder, Outside};
 use crate::domain::git_ref::Branches;
 use crate::domain::hosts::{Hosts, OffHosts, ToHosts};
 use crate::domain::mail::Addresses;
@@ -63,6 +63,7 @@ impl Judge {
         let test = match check {
             Check::Test(test) => Some(test.clone()),
             Check::Glob(_) => Some(Test::Regex(pattern(check, role)?)),
+            Check::Under(_) if role.is_none() => Some(Test::Regex(pattern(check, role)?)),
             _ => (sense == Sense::Always).then(|| Test::Regex(Pattern::any())),
         };
         let constants = test.as_ref().map_or(&[][..], Test::constants);
@@ -295,7 +296,7 @@ fn role(check: &Check, tool: Described, path: &ItemPath, named: &[String]) -> Op
         clues.system()
     };
     let role = match check {
-        Check::Under(_) => Some(Role::Path(system)),
+        Check::Under(_) => Some(Role::Path(system)).filter(|_| !clues.is_resolved()),
         Check::Host(_) if tool.role(path, &[]) == Some(Role::Host) => Some(Role::Host),
         Check::Host(_) => Some(Role::Url),
         Check::ReadOnlySql => Some(Role::Sql(clues.database())),
@@ -324,6 +325,7 @@ fn pattern(check: &Check, role: Option<Role>) -> Built<Pattern> {
 pub fn parts(check: &Check) -> Vec<Parts> {
     match check {
         Check::Glob(globs) => globs.iter().map(Glob::parts).collect(),
+        Check::Under(folders) => folders.iter().map(Folder::resolved_parts).collect(),
         Check::Test(Test::Regex(pattern)) => vec![Parts::floating(pattern.source())],
         Check::Test(Test::Contains(Value::Text(part))) => vec![Parts::floating(&escape(part))],
         Check::Test(test) => test.texts().map(|text| Parts::of_texts([text])).collect(),

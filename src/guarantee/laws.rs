@@ -33,6 +33,7 @@ fn guarantee(tools: &str, claim: Claim) -> Guarantee {
         name: String::new(),
         selection,
         claim,
+        unless_asked: false,
     }
 }
 

@@ -47,6 +47,10 @@ impl Proof {
 }
 
 pub fn prove(subject: Subject, guarantee: &Guarantee) -> Proof {
+    let subject = Subject {
+        policy: guarantee.view(subject.policy),
+        ..subject
+    };
     let mut prover = Prover::new(subject);
     let Subject { policy, classifier } = subject;
     let claim = &guarantee.claim;
@@ -80,6 +84,10 @@ pub fn prove(subject: Subject, guarantee: &Guarantee) -> Proof {
 
 /// True proves that the policy breaks the guarantee. With `only`, a claim about single calls is checked on that tool alone.
 pub fn is_broken(subject: Subject, guarantee: &Guarantee, only: Option<&str>) -> bool {
+    let subject = Subject {
+        policy: guarantee.view(subject.policy),
+        ..subject
+    };
     let mut prover = Prover::new(subject);
     let Subject { policy, classifier } = subject;
     let only = only.filter(|_| !matches!(guarantee.claim, Claim::AtMost(_)));

@@ -89,7 +89,7 @@ pub fn repair(subject: Subject, guarantees: &[&Written]) -> Result<Repaired> {
             }
         }
     }
-    if !newly_allowed(&policy, &own, &[], &mut Solver::thorough()).proves_none() {
+    if may_widen(&policy, &own, &mut Solver::thorough()) {
         let message = "no rules were written, as they could not be proved to allow nothing new";
         return Err(Diagnostic::error(
             message,
@@ -131,7 +131,14 @@ fn conflict(one: &Written, other: &Written, tool: &str) -> Error {
         .into()
 }
 
-fn is_callable(tool: Tool) -> bool {
+fn may_widen(new: &Policy, old: &Policy, solver: &mut Solver) -> bool {
+    let mut widens = |new, old| !newly_allowed(new, old, &[], solver).proves_none();
+    widens(new, old)
+        || ((new.asks() || old.asks()) && widens(new.without_questions(), old.without_questions()))
+}
+
+fn is_callable(mut tool: Tool) -> bool {
+    tool.drop_questions();
     let name = tool.name.clone();
     may_be_callable(&tool.alone(), &name, &mut Solver::thorough())
 }
@@ -209,7 +216,7 @@ impl Repaired {
             }
             notes.extend(self.newly_needed(before, guarantee));
         }
-        if !newly_allowed(&self.policy, old, &[], &mut Solver::quick()).proves_none() {
+        if may_widen(&self.policy, old, &mut Solver::quick()) {
             notes.push(
                 "The entries that were replaced may have denied more. `policy diff` shows what."
                     .to_owned(),
@@ -229,7 +236,7 @@ impl Repaired {
         for path in open.flat_map(|one| &one.paths) {
             let may_lack = |policy: &Policy, name: &str| {
                 let call = allowed_call(
-                    policy,
+                    policy.without_questions(),
                     name,
                     &Formula::absent(&path.outer()),
                     &mut Solver::quick(),
@@ -288,7 +295,7 @@ impl Writer<'_> {
             .filter(|tool| !tool.is_new)
             .map(|tool| &tool.name)
         {
-            if may_be_callable(&policy, name, &mut Solver::thorough()) {
+            if may_be_callable(guarantee.view(&policy), name, &mut Solver::thorough()) {
                 let listed = policy
                     .standing(name)
                     .listed
@@ -321,7 +328,7 @@ impl Writer<'_> {
             }),
         };
         for (tool, held) in tools.iter().zip(held) {
-            match held {
+            match held.or_else(|| Some(tool.with(&[guarantee.question()?]))) {
                 Some(held) if is_callable(held.clone()) => self.put(held),
                 Some(held) => {
                     self.refuse_conflict(written, &held)?;
@@ -424,7 +431,12 @@ impl Writer<'_> {
                         kind,
                         entry: entry.clone(),
                     }])));
-                    if Formula::passing(Some(&tool))
+                    // No question makes a denial needless.
+                    let mut others = tool.clone();
+                    if !entry.asks {
+                        others.drop_questions();
+                    }
+                    if Formula::passing(Some(&others))
                         .and(is_denied)
                         .is_possible(&mut Solver::quick())
                         != Ok(false)

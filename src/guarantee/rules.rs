@@ -130,6 +130,7 @@ impl Guarantee {
             entry: Entry {
                 conditions,
                 on_deny,
+                asks: self.unless_asked,
             },
         }
     }

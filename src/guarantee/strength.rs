@@ -10,7 +10,19 @@ use crate::text::words::json_string;
 impl Guarantee {
     /// False also where it could not be shown.
     pub fn implies(&self, other: &Self) -> bool {
-        claim_implies(&self.claim, &other.claim) && includes(&self.selection, &other.selection)
+        (self.unless_asked == other.unless_asked
+            || (other.unless_asked && !matches!(other.claim, Claim::Callable(true))))
+            && claim_implies(&self.claim, &other.claim)
+            && includes(&self.selection, &other.selection)
+    }
+
+    pub fn promise(&self) -> String {
+        let unless = if self.unless_asked {
+            ", unless a person is asked"
+        } else {
+            ""
+        };
+        self.claim.described() + unless
     }
 
     /// All but the name, on one line.
@@ -38,7 +50,7 @@ impl Guarantee {
                 parts.push(format!("{key} {}", items.join(", ")));
             }
         }
-        parts.push(self.claim.described());
+        parts.push(self.promise());
         parts.join("; ")
     }
 }

@@ -42,6 +42,10 @@ pub struct PlacedPath<'a> {
 }
 
 impl<'a> ToolFacts<'a> {
+    pub fn asks(&self) -> bool {
+        self.rules.is_some_and(Tool::asks)
+    }
+
     /// For a tool that is not listed, the default that lets it through.
     pub fn place(&self) -> Place {
         self.index.map_or(Place::Rule(RuleId::Default), Place::Tool)

@@ -105,6 +105,7 @@ fn tool(json: Json) -> Result<CatalogTool, Malformed> {
     let hint = |keys| Ok(either(annotations, keys, Kind::Bool)?.and_then(Json::as_bool));
     Ok(CatalogTool {
         name,
+        is_resolved: false,
         description: text(json, "description")?,
         input_schema: match schema {
             Some(schema) => schema.build(),

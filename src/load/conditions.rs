@@ -16,7 +16,12 @@ impl<'a> Reader<'a> {
     pub fn entry(&mut self, json: Json<'a>) -> Option<Entry> {
         let fields = self.fields(json, &ENTRY)?;
         let conditions = self.items(fields.get("conditions"), "conditions", Self::condition);
+        let flag = |json| {
+            self.of_kind(json, Kind::Bool, "`ask`", "`\"ask\": true`")?
+                .as_bool()
+        };
         Some(Entry {
+            asks: fields.get("ask").and_then(flag).unwrap_or(false),
             conditions,
             on_deny: self.text(&fields, "on_deny"),
         })

@@ -37,7 +37,7 @@ pub const ALL_TOOLS: Shape = Shape {
 
 pub const ENTRY: Shape = Shape {
     name: "an entry",
-    keys: &["conditions", "on_deny"],
+    keys: &["conditions", "on_deny", "ask"],
     required: &[("conditions", "[{…}]")],
 };
 

@@ -2,13 +2,9 @@
 //!
 //! Only `stdio` knows about processes, and only `http` about the network. The other files deal in whole messages.
 
-mod charges;
 mod client;
 pub mod drift;
-mod flights;
-mod gateway;
 pub mod http;
-mod journal;
 mod lines;
 mod listing;
 mod recorder;

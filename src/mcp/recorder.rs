@@ -2,18 +2,17 @@
 
 use std::path::Path;
 
-use super::gateway::Gateway;
-use super::journal::{Journal, OutcomeField};
 use super::reply::{self, INTERNAL_ERROR, INVALID_REQUEST, Rejection};
 use super::strict;
-use crate::model::{Call, Instant, Outcome, Policy, Window};
+use crate::ledger::{Ledger, OpenCall, Request};
+use crate::load::Loaded;
+use crate::model::Outcome;
 use crate::text::diagnostic::Result;
-use crate::text::json::{Json, JsonBuf, Scanner};
+use crate::text::json::{Json, Scanner};
 use crate::text::words::quote;
 use crate::trace::pairing::{Answered, Pairing};
 use crate::trace::redact::Redactor;
 use crate::trace::rpc::{self, Side, ToolCall};
-use crate::trace::{Draft, Time};
 
 /// What becomes of a client's message.
 pub enum Route {
@@ -23,77 +22,35 @@ pub enum Route {
     Discard,
 }
 
-/// A call that is in the log and awaits its outcome.
-struct OpenCall {
-    number: u64,
-    field: OutcomeField,
-}
-
 enum Admission {
     Admitted(OpenCall),
     /// With the policy's message.
     Denied(String),
-    /// With the reason. A call that is not in the log must not run.
-    NotLogged(String),
 }
 
 pub struct Recorder<'p> {
-    journal: Journal,
-    /// Present if a policy is enforced.
-    gateway: Option<Gateway<'p>>,
+    ledger: Ledger<'p>,
     pairing: Pairing<OpenCall>,
     redactor: Redactor,
     grant: String,
-    /// The time of the last line, or of the start. It never runs backward, even if the system's clock does.
-    clock: Instant,
-    calls: u64,
     notes: Vec<String>,
 }
 
 impl<'p> Recorder<'p> {
     pub fn open(
         log: &Path,
-        policy: Option<&'p Policy>,
+        policy: Option<&'p Loaded>,
         grant: &str,
         redactor: Redactor,
     ) -> Result<Self> {
-        let mut gateway = policy.map(Gateway::new);
-        let opened = Instant::now();
-        let mut clock = opened;
-        let journal = Journal::open(log, |line| {
-            let at = line.call().at;
-            clock = clock.max(at);
-            // No window is longer than a day, so an earlier day's call is on no counter.
-            if let Some(gateway) = &mut gateway
-                && Window::Day.end(at) > opened
-            {
-                gateway.restore(line);
-            }
-        })?;
-        let mut notes = Vec::new();
-        if clock.0 > Instant::now().0 + Window::Minute.millis() {
-            notes.push(format!(
-                "The log's last line is dated {clock}. Until then calls get that time, and no window ends."
-            ));
-        }
-        for counter in gateway
-            .iter()
-            .flat_map(|gateway| gateway.unweighed(Instant::now()))
-        {
-            notes.push(format!(
-                "The log lacks the amount of some earlier calls, so on {} they count as they did then.",
-                quote(counter)
-            ));
-        }
+        let mut ledger = Ledger::open(log, policy)?;
+        ledger.lock()?;
         Ok(Self {
-            journal,
-            gateway,
+            notes: ledger.notes(),
+            ledger,
             pairing: Pairing::default(),
             redactor,
             grant: grant.to_owned(),
-            clock,
-            calls: 0,
-            notes,
         })
     }
 
@@ -109,7 +66,7 @@ impl<'p> Recorder<'p> {
     pub fn client_sent(&mut self, bytes: &[u8]) -> Route {
         if bytes.trim_ascii().is_empty() {
             Route::Forward
-        } else if self.gateway.is_some() {
+        } else if self.ledger.policy().is_some() {
             self.enforce(bytes)
         } else {
             self.observe(bytes)
@@ -118,7 +75,7 @@ impl<'p> Recorder<'p> {
 
     /// For a message past the size limit.
     pub fn client_sent_too_much(&mut self) -> Route {
-        if self.gateway.is_some() {
+        if self.ledger.policy().is_some() {
             return self.refuse_too_much();
         }
         self.note("A message from the client is larger than 64 MiB, and is passed on unrecorded.");
@@ -165,7 +122,7 @@ impl<'p> Recorder<'p> {
             return Ok(Route::Forward);
         }
         // Two requests may not share an id, or an error for one would give back the other's quota.
-        if self.gateway.is_some()
+        if self.ledger.policy().is_some()
             && rpc::id_of(message).is_some_and(|id| self.pairing.is_waiting(&id))
         {
             let reason = "a request with this id is still in flight";
@@ -178,12 +135,17 @@ impl<'p> Recorder<'p> {
                 // A further round of a call that is in the log already.
                 Ok(_) if open.is_some() => {}
                 Ok(call) => match self.admit(&call) {
-                    Admission::Admitted(call) => open = Some(call),
-                    Admission::Denied(text) => {
+                    Ok(Admission::Admitted(call)) => open = Some(call),
+                    Ok(Admission::Denied(text)) => {
                         return Ok(Route::Reply(reply::denial(message, &text)));
                     }
-                    Admission::NotLogged(reason) => {
-                        return Err(Rejection::new(INTERNAL_ERROR, &reason, Some(message)));
+                    // A call that is not in the log must not run.
+                    Err(error) => {
+                        return Err(Rejection::new(
+                            INTERNAL_ERROR,
+                            &error.message,
+                            Some(message),
+                        ));
                     }
                 },
                 Err(reason) => self.note(format!("A call is passed on unrecorded: {reason}.")),
@@ -193,67 +155,23 @@ impl<'p> Recorder<'p> {
         Ok(Route::Forward)
     }
 
-    /// Decides a call, writes it to the log, and only then counts it.
-    fn admit(&mut self, request: &ToolCall) -> Admission {
-        self.clock = self.clock.max(Instant::now());
-        self.calls += 1;
-        let number = self.calls;
-        let tool = self.redactor.apply_to_text(&request.tool).text;
-        let redacted = match self.redactor.apply_to_arguments(request.args) {
-            Ok(redacted) => Some(redacted.json),
-            Err(reason) if self.gateway.is_some() => {
-                return Admission::NotLogged(reason.to_owned());
-            }
-            Err(_) => None,
-        };
-        let call = Call {
-            tool: &request.tool,
-            args: Some(request.args),
-            grant: &self.grant,
-            at: self.clock,
-        };
-        let written = Call {
-            tool: &tool,
-            args: redacted.as_ref().map(JsonBuf::view),
-            ..call
-        };
-        let draft = Draft {
-            at: Some(Time::At(call.at)),
-            grant: call.grant,
-            args: written.args,
-            ..Draft::new(written.tool, request.args)
-        };
-        let not_logged =
-            |error| Admission::NotLogged(format!("the log cannot be written: {error}"));
-        let Some(gateway) = &mut self.gateway else {
-            return match self.journal.append(&draft, Some(Outcome::Pending)) {
-                Ok(field) => Admission::Admitted(OpenCall { number, field }),
-                Err(error) => not_logged(error),
-            };
-        };
-
-        let ruling = gateway.decide(&call, &written);
-        let meta = JsonBuf::from(&ruling.meta);
-        let draft = Draft {
-            expect: ruling.expect.clone().ok(),
-            meta: Some(meta.view()),
-            ..draft
-        };
-        let field = match self.journal.append(&draft, ruling.first_outcome()) {
-            Ok(field) => field,
-            Err(error) => return not_logged(error),
+    fn admit(&mut self, call: &ToolCall) -> Result<Admission> {
+        let request = Request::new(&call.tool, call.args, &self.grant, &self.redactor);
+        let _lock = self.ledger.lock()?;
+        let ruling = self.ledger.decide(&request);
+        let open = self.ledger.write(&request, ruling.as_ref(), true)?;
+        let Some((ruling, policy)) = ruling.zip(self.ledger.policy()) else {
+            return Ok(Admission::Admitted(open));
         };
         if let Err(why) = ruling.expect {
-            let tool = quote(written.tool);
+            let tool = quote(&request.written_tool);
             self.notes.push(format!(
                 "A call to {tool} is logged without an expectation: {why}."
             ));
         }
-        if let Some(denial) = ruling.decision.denial() {
-            return Admission::Denied(gateway.policy.message(denial).into_owned());
-        }
-        gateway.count(number, &call, &written, &ruling);
-        Admission::Admitted(OpenCall { number, field })
+        Ok(ruling
+            .refusal(policy)
+            .map_or(Admission::Admitted(open), Admission::Denied))
     }
 
     /// The message to send in its place, if it must change.
@@ -267,8 +185,8 @@ impl<'p> Recorder<'p> {
             match self.pairing.response(message, Some(Side::Server)) {
                 Some(Answered::Call { call, outcome }) => self.settle(&call, outcome),
                 Some(Answered::ToolList) => {
-                    if let Some(gateway) = &self.gateway {
-                        return reply::without_hidden(&text, message, gateway.policy);
+                    if let Some(policy) = self.ledger.policy() {
+                        return reply::without_hidden(&text, message, policy);
                     }
                 }
                 None => {}
@@ -285,12 +203,8 @@ impl<'p> Recorder<'p> {
     }
 
     fn settle(&mut self, call: &OpenCall, outcome: Outcome) {
-        if let Err(error) = self.journal.settle(call.field, outcome) {
-            self.note(format!(
-                "A call stays `pending`, since the log cannot be written: {error}."
-            ));
-        } else if let Some(gateway) = &mut self.gateway {
-            gateway.settle(call.number, outcome);
+        if let Err(error) = self.ledger.settle(call, outcome) {
+            self.note(format!("A call stays `pending`: {}.", error.message));
         }
     }
 }

@@ -11,6 +11,8 @@ pub struct CatalogTool {
     pub read_only_hint: Option<bool>,
     pub destructive_hint: Option<bool>,
     pub open_world_hint: Option<bool>,
+    /// Its arguments mean just what they say, as the hook has resolved them. No server can claim this.
+    pub is_resolved: bool,
 }
 
 #[derive(Debug, Default)]
@@ -35,6 +37,10 @@ impl Catalog {
 
     pub fn tools(&self) -> &[CatalogTool] {
         &self.tools
+    }
+
+    pub fn into_tools(self) -> Vec<CatalogTool> {
+        self.tools
     }
 
     /// The text that every tool's name starts with.

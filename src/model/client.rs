@@ -19,3 +19,28 @@ impl Client {
         }
     }
 }
+
+/// The clients that `policy hook` speaks to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum HookClient {
+    ClaudeCode,
+    Codex,
+}
+
+impl HookClient {
+    pub const ALL: [Self; 2] = [Self::ClaudeCode, Self::Codex];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::ClaudeCode => "claude-code",
+            Self::Codex => "codex",
+        }
+    }
+
+    pub fn client(self) -> Client {
+        match self {
+            Self::ClaudeCode => Client::ClaudeCode,
+            Self::Codex => Client::Codex,
+        }
+    }
+}

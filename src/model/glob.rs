@@ -80,16 +80,19 @@ impl Glob {
     }
 
     /// One glob for each choice that its braces leave. Of very many, only some are spelt out.
-    pub fn alternatives(&self) -> Vec<String> {
+    pub fn spelt_out(source: &str) -> Vec<String> {
         const MOST: usize = 256;
-        let (mut open, mut all) = (vec![self.source.clone()], Vec::new());
+        let (mut open, mut all) = (vec![source.to_owned()], Vec::new());
         while let Some(glob) = open.pop() {
             let innermost = glob
                 .split_once('}')
                 .and_then(|(head, tail)| Some((head.rsplit_once('{')?, tail)));
             match innermost {
                 Some(((head, choices), tail))
-                    if open.len() + all.len() < MOST && !glob.contains(['\\', '[']) =>
+                    if open.len() + all.len() < MOST
+                        && !["\\{", "\\}", "\\,", "[{", "[}", "[,"]
+                            .iter()
+                            .any(|plain| glob.contains(plain)) =>
                 {
                     open.extend(choices.rsplit(',').map(|one| format!("{head}{one}{tail}")));
                 }

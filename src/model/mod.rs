@@ -20,9 +20,9 @@ mod writing;
 
 pub use call::{Call, Outcome};
 pub use catalog::{Catalog, CatalogTool};
-pub use client::Client;
+pub use client::{Client, HookClient};
 pub use condition::{ArgPath, Choices, Comparison, Condition, Test};
-pub use decision::{Decision, Denial, Doubt, Shortfall};
+pub use decision::{Decision, Denial, Doubt, Expectation, Shortfall};
 pub use formula::{Formula, Node};
 pub use glob::Glob;
 pub use instant::Instant;

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 
 use super::decision::Denial;
 use super::limit::{Counter, Limit, LimitName, Scope};
-use super::rules::{Entry, EntryKind, RuleId, Rules};
+use super::rules::{Entry, EntryKind, RuleId, Rules, Tool};
 use crate::text::json::Pointer;
 use crate::text::words::{quote, shorten};
 
@@ -43,6 +43,8 @@ pub struct Policy {
     unconfirmed: Vec<bool>,
     /// See `counted_apart`.
     apart: OnceLock<Option<Box<Self>>>,
+    /// See `without_questions`.
+    agreed: OnceLock<Option<Box<Self>>>,
 }
 
 impl Deref for Policy {
@@ -92,6 +94,7 @@ impl Policy {
             limit_slots,
             unconfirmed,
             apart: OnceLock::new(),
+            agreed: OnceLock::new(),
         }
     }
 
@@ -233,6 +236,15 @@ impl Policy {
         }
         let rule = shorten(&entry.in_words(), 500);
         Cow::Owned(match kind {
+            EntryKind::Require if entry.asks => {
+                format!("A person must agree to this call, unless {rule}.")
+            }
+            EntryKind::DenyIf if entry.asks && rule.is_empty() => {
+                "A person must agree to this call.".to_owned()
+            }
+            EntryKind::DenyIf if entry.asks => {
+                format!("A person must agree to this call, since {rule}.")
+            }
             EntryKind::Require => format!(
                 "The arguments do not meet a requirement of the policy. It allows a call only if {rule}."
             ),
@@ -273,6 +285,20 @@ impl Policy {
         self.apart
             .get_or_init(|| self.unconfirmed.contains(&true).then(build))
             .as_deref()
+    }
+
+    pub fn asks(&self) -> bool {
+        !std::ptr::eq(self, self.without_questions())
+    }
+
+    /// What can happen if a person agrees to every question. To the analysis of `self`, a question is a denial.
+    pub fn without_questions(&self) -> &Self {
+        let build =
+            || Box::new(self.with(|rules| rules.tools.iter_mut().for_each(Tool::drop_questions)));
+        let agreed = self
+            .agreed
+            .get_or_init(|| self.tools.iter().any(Tool::asks).then(build));
+        agreed.as_deref().unwrap_or(self)
     }
 
     /// This policy if `scope` did not pool grants.

@@ -34,9 +34,19 @@ impl EntryKind {
 pub struct Entry {
     pub conditions: Vec<Condition>,
     pub on_deny: Option<String>,
+    /// A person may let through a call that only such entries stop.
+    pub asks: bool,
 }
 
 impl Entry {
+    pub fn new(conditions: Vec<Condition>) -> Self {
+        Self {
+            conditions,
+            on_deny: None,
+            asks: false,
+        }
+    }
+
     pub fn holds(&self, args: Json) -> bool {
         self.conditions
             .iter()
@@ -81,6 +91,16 @@ impl Tool {
     pub fn conditions(&self) -> impl Iterator<Item = &Condition> {
         self.entries()
             .flat_map(|PlacedEntry { entry, .. }| &entry.conditions)
+    }
+
+    pub fn asks(&self) -> bool {
+        self.entries().any(|placed| placed.entry.asks)
+    }
+
+    /// As it is if a person agrees to every question.
+    pub fn drop_questions(&mut self) {
+        self.require.retain(|entry| !entry.asks);
+        self.deny_if.retain(|entry| !entry.asks);
     }
 
     pub fn reads_arguments(&self) -> bool {

@@ -19,6 +19,9 @@ impl From<&Entry> for Json {
         let condition = |Condition { path, test }: &Condition| json!({ "path": path.to_string(), "op": test.operator(), "value": Self::from(&test.value()) });
         let mut json =
             json!({ "conditions": Vec::from_iter(entry.conditions.iter().map(condition)) });
+        if entry.asks {
+            json["ask"] = json!(true);
+        }
         if let Some(message) = &entry.on_deny {
             json["on_deny"] = json!(message);
         }

@@ -10,6 +10,7 @@ use super::coverage::Coverage;
 use super::failure::Failure;
 use super::failure_kind::FailureKind;
 use super::target::ReplayTarget;
+use crate::analysis::Schemas;
 use crate::engine::{Engine, screen};
 use crate::load::Loaded;
 use crate::model::{Decision, LimitName};
@@ -45,6 +46,8 @@ pub struct Replay<'a> {
     loaded: &'a Loaded,
     engine: Engine<'a>,
     judge: Judge<'a>,
+    /// A call that the server would refuse shows nothing of a rule.
+    schemas: Schemas<'a>,
     separate: Option<SeparateReplay<'a>>,
     most_failures: usize,
     pub tally: CallCounts,
@@ -61,6 +64,7 @@ impl<'a> Replay<'a> {
             loaded,
             engine: Engine::new(&loaded.policy),
             judge: Judge::new(&loaded.policy, catalog),
+            schemas: Schemas::new(catalog),
             separate: SeparateReplay::of(&loaded.policy),
             most_failures,
             tally: CallCounts::default(),
@@ -97,7 +101,9 @@ impl<'a> Replay<'a> {
                 None if line.expect().is_none() => self.tally.unchecked += calls,
                 None => {
                     self.tally.passed += calls;
-                    if let Some(coverage) = &mut coverage {
+                    if let Some(coverage) = &mut coverage
+                        && self.schemas.fit(&call)
+                    {
                         coverage.note(policy, &call, decision, calls);
                     }
                 }

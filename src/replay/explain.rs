@@ -1,8 +1,8 @@
 //! A decision in words: the rule that made it, and each step that led there.
 
 use crate::model::{
-    Call, Condition, ConditionId, Decision, Denial, Doubt, Entry, EntryKind, Keyword, Limit, Place,
-    PlacedEntry, PlacedLimit, Policy, RuleId, Shortfall, Standing, Test,
+    Call, Condition, ConditionId, Decision, Denial, Doubt, Entry, EntryKind, Expectation, Keyword,
+    Limit, Place, PlacedEntry, PlacedLimit, Policy, RuleId, Shortfall, Standing, Test,
 };
 use crate::text::json::{Json, Kind, Pointer};
 use crate::text::words::{grouped, quote};
@@ -156,7 +156,15 @@ pub fn steps(policy: &Policy, call: &Call, decision: Decision) -> Vec<RuleStep> 
         steps.push(passed(policy.tools[tool].pointer(), "the tool is listed"));
         for PlacedEntry { kind, index, entry } in policy.tools[tool].entries() {
             let rule = RuleId::Entry { tool, kind, index };
-            steps.push(step(rule, entry_detail(kind, entry, args)));
+            let detail = entry_detail(kind, entry, args);
+            steps.push(step(
+                rule,
+                if entry.asks {
+                    detail.replace("denies", "asks")
+                } else {
+                    detail
+                },
+            ));
         }
     } else {
         let default = policy.default.name();
@@ -170,7 +178,9 @@ pub fn steps(policy: &Policy, call: &Call, decision: Decision) -> Vec<RuleStep> 
         };
         steps.push(step(rule, detail));
     }
-    if let Some(denying) = steps.iter().position(|step| !step.passed) {
+    if decision.kind() == Some(Expectation::Deny)
+        && let Some(denying) = steps.iter().position(|step| !step.passed)
+    {
         steps.truncate(denying + 1);
     }
     steps

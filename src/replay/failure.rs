@@ -6,14 +6,14 @@ use super::explain::{self, DecidedBy};
 use super::failure_kind::FailureKind;
 use crate::finding::EXPECTATION;
 use crate::load::Loaded;
-use crate::model::{Decision, Effect, Keyword};
+use crate::model::{Decision, Expectation, Keyword};
 use crate::text::diagnostic::Diagnostic;
-use crate::text::words::{grouped, quote, shorten};
+use crate::text::words::{grouped, json_string, quote, shorten};
 use crate::trace::{Line, Mismatch};
 
 pub struct Failure {
     pub diagnostic: Diagnostic,
-    pub expected: Effect,
+    pub expected: Expectation,
     pub actual: Decision,
     pub denial: Option<ShownDenial>,
     pub mismatch: Mismatch,
@@ -40,14 +40,14 @@ impl Failure {
     ) -> Self {
         let policy = &loaded.policy;
         let call = line.call();
-        let expected = line.expect().unwrap_or(Effect::Allow);
+        let expected = line.expect().unwrap_or(Expectation::Allow);
         let denial = actual.denial().map(|denial| ShownDenial {
             rule: policy.pointer(denial.rule).to_string(),
             message: policy.message(denial).into_owned(),
         });
         let name = line.json().text("name").map(|name| shorten(&name, 200));
 
-        let mut diagnostic = describe(line, expected, mismatch, denial.as_ref());
+        let mut diagnostic = describe(line, expected, actual, mismatch, denial.as_ref());
         if let Some(name) = &name {
             diagnostic.message = format!("{name}: {}", diagnostic.message);
         }
@@ -76,7 +76,8 @@ impl Failure {
 /// The message and the help of a failure.
 fn describe(
     line: &Line,
-    expected: Effect,
+    expected: Expectation,
+    actual: Decision,
     mismatch: &Mismatch,
     denial: Option<&ShownDenial>,
 ) -> Diagnostic {
@@ -88,7 +89,26 @@ fn describe(
     let rule = denial.map_or(String::new(), |denial| quote(&denial.rule));
     let told = denial.map_or(String::new(), |denial| quote(&denial.message));
     match mismatch {
-        Mismatch::Effect if expected == Effect::Allow => failure(format!(
+        Mismatch::Effect
+            if expected == Expectation::Ask || actual.kind() == Some(Expectation::Ask) =>
+        {
+            let (expected, actual) = (expected.name(), actual.name());
+            failure(format!(
+                "expected `{expected}` for {tool}, but the decision is `{actual}`"
+            ))
+            .help(advice)
+        }
+        Mismatch::Argument { written, meant } => {
+            let (written, meant) = (quote(written), quote(meant));
+            failure(format!(
+                "{tool} is denied only because it lacks {meant}, and {written} looks mistaken"
+            ))
+            .help(format!(
+                "Did you mean {meant}? If the call is as intended, `\"rule\": {}` confirms it.",
+                json_string(denial.map_or("", |denial| &denial.rule))
+            ))
+        }
+        Mismatch::Effect if expected == Expectation::Allow => failure(format!(
             "expected {tool} to be allowed, but {rule} denied it"
         ))
         .help(format!("The agent is told {told}\n{advice}")),
@@ -130,7 +150,7 @@ fn describe(
 }
 
 /// The label on the trace line.
-fn failed_calls(line: &Line, expected: Effect, calls: &Range<u64>) -> String {
+fn failed_calls(line: &Line, expected: Expectation, calls: &Range<u64>) -> String {
     if line.repeat() == 1 {
         return format!("expects {}", expected.name());
     }

@@ -1,6 +1,6 @@
 //! What the failures of several lines have in common.
 
-use crate::model::{Decision, Doubt, Policy, RuleId};
+use crate::model::{Decision, Doubt, Expectation, Policy, RuleId};
 use crate::text::words::quote;
 use crate::trace::{Line, Mismatch};
 
@@ -25,7 +25,9 @@ enum Fault {
     Denied,
     OtherRule,
     OtherMessage,
+    Asked,
     UnknownName,
+    UnknownArgument,
     Undecidable,
 }
 
@@ -42,7 +44,9 @@ impl FailureKind {
         };
         let fault = match mismatch {
             Mismatch::Effect if decision == Decision::Allow => Fault::Allowed,
+            Mismatch::Effect if decision.kind() == Some(Expectation::Ask) => Fault::Asked,
             Mismatch::Effect => Fault::Denied,
+            Mismatch::Argument { .. } => Fault::UnknownArgument,
             Mismatch::Rule => Fault::OtherRule,
             Mismatch::Message => Fault::OtherMessage,
             Mismatch::Name(_) => Fault::UnknownName,
@@ -67,6 +71,8 @@ impl FailureKind {
             Fault::OtherRule => "denies in place of the rule that they expect",
             Fault::OtherMessage => "denies with another message than they expect",
             Fault::UnknownName => "denies them only for a name that no tool has",
+            Fault::Asked => "asks where they expect no question",
+            Fault::UnknownArgument => "denies them only for a mistaken argument",
             Fault::Undecidable => "cannot be decided from the trace",
         };
         format!("{} {does}", quote(&pointer.to_string()))

@@ -34,6 +34,15 @@ impl Goal {
         }
     }
 
+    /// False if only a call outside the tool's schema was found to reach it.
+    pub fn counts(&self) -> bool {
+        self.hits > 0
+            || self
+                .example
+                .as_ref()
+                .is_none_or(|step| step.misfit.is_none())
+    }
+
     pub fn diagnostic(&self, loaded: &Loaded) -> Diagnostic {
         let note = Diagnostic::new(UNCOVERED, format!("no checked call {}", self.wanted));
         Diagnostic {
@@ -44,14 +53,13 @@ impl Goal {
 
     /// A note, if the only call that was found to reach it is one that the server would not take.
     fn misfit_note(&self, loaded: &Loaded) -> Option<Diagnostic> {
-        let example = self.example.as_ref().filter(|step| step.misfit.is_some())?;
+        let example = self.example.as_ref().filter(|_| !self.counts())?;
         let message = format!(
             "within the tool's schema, it seems that no call {}",
             self.wanted
         );
-        let note = Diagnostic::new(MISFIT_CALL, message).help(
-            "Covering this says nothing about the calls that the server takes. Check the rule against the schema.",
-        );
+        let note = Diagnostic::new(MISFIT_CALL, message)
+            .help("It does not count toward coverage. Check the rule against the schema.");
         Some(Diagnostic {
             tool: self.tool.clone(),
             witness: marked_lines(&step_lines([example])),

@@ -14,9 +14,9 @@ use crate::analysis::{Solver, Unknown, Witness, newly_allowed};
 use crate::engine::{Engine, Screen, screen};
 use crate::finding::{SURVIVING_MUTANT, UNDECIDED_MUTANT};
 use crate::load::Loaded;
-use crate::model::{ArgPath, Decision, Effect, Policy, Value};
+use crate::model::{ArgPath, Decision, Expectation, Policy, Value};
 use crate::text::diagnostic::{Diagnostic, Severity};
-use crate::trace::{Batch, Draft, Expect, Judge, Mismatch, marked_lines, witness_lines};
+use crate::trace::{Batch, Draft, Judge, Mismatch, marked_lines, witness_lines};
 
 pub enum Fate {
     /// Proved to change no decision.
@@ -171,8 +171,10 @@ impl<'a> MutationTester<'a> {
         for index in naming {
             let line = &self.recording.calls[*index].line;
             let effect = match screen(&without, &line.tool, line.args()) {
-                Screen::Denied(_) => Effect::Deny,
-                Screen::Passed(tool) if without.limits_for(tool).next().is_none() => Effect::Allow,
+                Screen::Denied(_) => Expectation::Deny,
+                Screen::Passed(tool) if without.limits_for(tool).next().is_none() => {
+                    Expectation::Allow
+                }
                 Screen::Passed(tool) => {
                     // A line that names another rule fails whether or not a limit denies the call.
                     is_noticed |= without.limits_for(tool).all(|placed| {
@@ -181,6 +183,7 @@ impl<'a> MutationTester<'a> {
                     });
                     continue;
                 }
+                Screen::Asked(_) => return None,
                 Screen::Unread(_) => continue,
             };
             if line.expect().is_some_and(|expected| expected != effect) {
@@ -217,7 +220,12 @@ impl<'a> MutationTester<'a> {
             return Fate::Killed;
         }
         let mut fate = Fate::Equivalent;
-        for (wider, allows, denies) in [(true, mutant, policy), (false, policy, mutant)] {
+        let mut questions = vec![(true, mutant, policy), (false, policy, mutant)];
+        if policy.asks() {
+            let (policy, mutant) = (policy.without_questions(), mutant.without_questions());
+            questions.extend([(true, mutant, policy), (false, policy, mutant)]);
+        }
+        for (wider, allows, denies) in questions {
             let found = newly_allowed(allows, denies, &[], &mut Solver::thorough());
             let is_first_doubt = matches!(fate, Fate::Equivalent) && !found.proves_none();
             if is_first_doubt && (noticed.is_some() || breaks()) {
@@ -313,20 +321,11 @@ fn in_whole(mut fate: Fate, part: &Part) -> Fate {
 impl Mutant {
     /// For a survivor, the lines that would catch it, with the unchanged policy's decisions.
     pub fn catching_lines(&self, policy: &Policy) -> Vec<Draft<'_>> {
-        match &self.fate {
-            Fate::Survived {
-                wider: true,
-                witness,
-            } => witness_lines(
-                witness,
-                Expect::Deny(Some(policy.list_pointer(witness.denial.rule).to_string())),
-            ),
-            Fate::Survived {
-                wider: false,
-                witness,
-            } => witness_lines(witness, Expect::Allow),
-            _ => Vec::new(),
-        }
+        let Fate::Survived { wider, witness } = &self.fate else {
+            return Vec::new();
+        };
+        let rule = wider.then(|| policy.list_pointer(witness.denial.rule).to_string());
+        witness_lines(witness, policy, rule)
     }
 
     /// With `strict`, an undecided mutant fails the run.

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::target::ReplayTarget;
 use crate::engine::{Engine, Run};
-use crate::model::{Decision, Effect, Keyword, Policy, RuleId};
+use crate::model::{Keyword, Policy, RuleId};
 use crate::text::json::set_member;
 use crate::text::words::{grouped, quote, shorten};
 use crate::text::{Position, Span, line_start, newline_of};
@@ -152,8 +152,10 @@ impl<'a> Update<'a> {
         } else {
             2 * LISTED
         };
-        let is_newly_allowed = line.expect() == Some(Effect::Deny)
-            && runs.iter().any(|run| run.decision == Decision::Allow);
+        let is_newly_allowed = runs
+            .iter()
+            .filter_map(|run| run.decision.kind())
+            .any(|kind| Some(kind) < line.expect());
         if !is_newly_allowed && self.changes.len() >= room {
             return;
         }
@@ -187,8 +189,19 @@ impl<'a> Update<'a> {
         }
     }
 
-    /// Empty unless the default denied a tool whose name looks mistaken.
+    /// Empty unless the call is denied for a name that looks mistaken.
     fn name_warning(&mut self, line: &Line, runs: &[Run]) -> String {
+        for run in runs {
+            if let Some(Mismatch::Argument { written, meant }) =
+                self.judge.mismatch(line, run.decision)
+            {
+                return format!(
+                    " (check {}: did you mean {}?)",
+                    quote(&written),
+                    quote(&meant)
+                );
+            }
+        }
         let mut denials = runs.iter().filter_map(|run| run.decision.denial());
         if !denials.any(|denial| denial.rule == RuleId::Default) {
             return String::new();

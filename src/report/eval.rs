@@ -17,7 +17,9 @@ impl Render for Evaluation {
         match format {
             Format::Json => json::text(&EvalOutput::new(self)),
             Format::Short => escape::text(&headline(self, paint)),
-            _ => escape::text(&(headline(self, paint) + &table(&self.steps, paint))),
+            _ => escape::text(
+                &(headline(self, paint) + &table(&self.steps, self.decision.name(), paint)),
+            ),
         }
     }
 }
@@ -25,14 +27,14 @@ impl Render for Evaluation {
 fn headline(evaluation: &Evaluation, paint: Paint) -> String {
     match &evaluation.denied_by {
         Some(DenyingRule { pointer, message }) => {
-            let deny = paint.bad("deny");
+            let deny = paint.bad(evaluation.decision.name());
             format!("{deny} by {}: {}\n", visible(pointer), visible(message))
         }
         None => format!("{}\n", paint.good("allow")),
     }
 }
 
-fn table(steps: &[RuleStep], paint: Paint) -> String {
+fn table(steps: &[RuleStep], decision: &str, paint: Paint) -> String {
     let widths = steps.iter().map(|step| step.rule.chars().count());
     let width = widths.max().unwrap_or(0).min(MAX_RULE_WIDTH);
     let mut text = String::new();
@@ -40,7 +42,7 @@ fn table(steps: &[RuleStep], paint: Paint) -> String {
         let mark = if step.passed {
             paint.good("pass")
         } else {
-            paint.bad("deny")
+            paint.bad(&format!("{decision:<4}"))
         };
         let rule = visible(&step.rule);
         text += &format!("  {mark}  {rule:<width$}  {}\n", visible(&step.detail));

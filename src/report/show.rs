@@ -97,6 +97,12 @@ fn row(tool: &ShownTool) -> Row {
                 count(calls.ran_and_denied, "call")
             ));
         }
+        if calls.asked > 0 {
+            details.push(format!(
+                "the policy asks about {}",
+                count(calls.asked, "call")
+            ));
+        }
         if calls.undecidable > 0 {
             let calls = count(calls.undecidable, "call");
             details.push(format!(

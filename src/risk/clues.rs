@@ -87,7 +87,7 @@ impl<'a> Clues<'a> {
 
     /// None unless the clues are clear.
     pub fn role(&self) -> Option<Role> {
-        if self.is_choice {
+        if self.is_choice || self.is_resolved() {
             None
         } else if self.is_sql() {
             Some(Role::Sql(self.database()))
@@ -125,6 +125,7 @@ impl<'a> Clues<'a> {
     /// It is named like a path, and nothing shows that it is none. A proof goes by this, where lint needs to be sure.
     pub fn may_be_path(&self) -> bool {
         !self.is_choice
+            && !self.is_resolved()
             && self.name_is(&ROLES.path.names)
             && !self.is_something_else(&ROLES.path)
             && !self.is_in_a_store()
@@ -167,6 +168,11 @@ impl<'a> Clues<'a> {
 
     fn has_no_prose(&self) -> bool {
         self.prose.trim().is_empty()
+    }
+
+    /// The server reads it just as it is written.
+    pub fn is_resolved(&self) -> bool {
+        self.entry.is_some_and(|entry| entry.is_resolved)
     }
 
     pub fn is_choice(&self) -> bool {

@@ -27,6 +27,7 @@ pub use clues::Clues;
 use evidence::Evidence;
 pub use exposure::Exposure;
 pub use looks::{is_file_extension, is_on_disk};
+pub use prefix::may_name_a_server;
 pub use reach::{Reach, Removal, Usage, leads_elsewhere};
 pub use role::{Database, Role, Shell, System};
 pub use secrets::is_secret_key;

@@ -33,3 +33,14 @@ pub fn length(catalog: &Catalog) -> Option<usize> {
     let is_clear = actions.iter().any(|action| action.basis == Basis::Verb);
     (is_clear && actions.len() * 2 > names.len()).then_some(prefix.len())
 }
+
+/// Whether `text`, before a tool's whole name, is no action and does not say how to act, as `bulk` does.
+pub fn may_name_a_server(text: &str) -> bool {
+    const MANNERS: &str =
+        "bulk batch force hard soft mass auto admin raw safe unsafe async re un multi quick full";
+    let words = split(text);
+    let is_plain = |word: &String| {
+        name::verb(word, &words).is_none() && !MANNERS.split(' ').any(|manner| manner == word)
+    };
+    words.iter().all(is_plain) && VOCABULARY.words.never_prefixes.find(&words).is_none()
+}

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use super::reader::CALL_LIMIT;
 use crate::analysis::{Step, Witness};
-use crate::model::{Call, Decision, Effect, Instant, Keyword, Outcome, Policy, Window};
+use crate::model::{Call, Decision, Expectation, Instant, Keyword, Outcome, Policy, Window};
 use crate::text::json::{Json, Scanner};
 use crate::text::words::json_string;
 
@@ -20,6 +20,7 @@ pub enum Expect {
     Allow,
     /// With the pointer of the deciding rule's list, if that is to be checked.
     Deny(Option<String>),
+    Ask,
 }
 
 impl Expect {
@@ -27,6 +28,7 @@ impl Expect {
     pub fn of(policy: &Policy, decision: Decision) -> Option<Self> {
         match decision {
             Decision::Allow => Some(Self::Allow),
+            Decision::Deny(denial) if denial.asks => Some(Self::Ask),
             // Either of two rules may have decided, so neither is named.
             Decision::Deny(denial) if denial.rival.is_some() => Some(Self::Deny(None)),
             Decision::Deny(denial) => {
@@ -37,11 +39,11 @@ impl Expect {
         }
     }
 
-    pub fn verdict(&self) -> Effect {
-        if *self == Self::Allow {
-            Effect::Allow
-        } else {
-            Effect::Deny
+    pub fn verdict(&self) -> Expectation {
+        match self {
+            Self::Allow => Expectation::Allow,
+            Self::Ask => Expectation::Ask,
+            Self::Deny(_) => Expectation::Deny,
         }
     }
 }
@@ -148,12 +150,18 @@ pub fn step_lines<'a>(steps: impl IntoIterator<Item = &'a Step>) -> Vec<Draft<'a
     lines
 }
 
-/// A witness as the lines of a trace of its own, with `last` as what is expected of its last call.
-pub fn witness_lines(witness: &Witness, last: Expect) -> Vec<Draft<'_>> {
+/// A witness as the lines of a trace of its own, which expect what `policy` decides. `rule` is for a last call that it denies.
+pub fn witness_lines<'a>(
+    witness: &'a Witness,
+    policy: &Policy,
+    rule: Option<String>,
+) -> Vec<Draft<'a>> {
     let mut lines = step_lines(witness.steps());
-    for (index, line) in lines.iter_mut().enumerate() {
-        let is_last = index == witness.lead_up.len();
-        line.expect = Some(if is_last { last.clone() } else { Expect::Allow });
+    for (line, decision) in lines.iter_mut().zip(witness.decisions(policy)) {
+        line.expect = match Expect::of(policy, decision) {
+            Some(Expect::Deny(_)) => Some(Expect::Deny(rule.clone())),
+            other => other,
+        };
     }
     lines
 }

@@ -4,7 +4,8 @@ use foldhash::HashMap;
 
 use super::line::Line;
 use super::rule_name;
-use crate::model::{Catalog, Decision, Effect, Policy, RuleId};
+use crate::model::{ArgPath, Catalog, Decision, EntryKind, Expectation, Policy, RuleId};
+use crate::risk::{self, split};
 use crate::text::words::{edits, fold, near_miss};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -14,6 +15,11 @@ pub enum Mismatch {
     Message,
     /// The default denied a name that looks mistaken; holds the name that was probably meant.
     Name(Option<String>),
+    /// It is denied for lacking the argument `meant`, and has `written`, which looks mistaken.
+    Argument {
+        written: String,
+        meant: String,
+    },
     Undecidable,
 }
 
@@ -38,8 +44,8 @@ impl<'a> Judge<'a> {
     pub fn mismatch(&mut self, line: &Line, decision: Decision) -> Option<Mismatch> {
         let denial = match (line.expect()?, decision) {
             (_, Decision::Undecidable(_)) => return Some(Mismatch::Undecidable),
-            (Effect::Allow, Decision::Allow) => return None,
-            (Effect::Deny, Decision::Deny(denial)) => denial,
+            (Expectation::Allow, Decision::Allow) => return None,
+            (expected, Decision::Deny(denial)) if decision.kind() == Some(expected) => denial,
             _ => return Some(Mismatch::Effect),
         };
         let rule = line.rule();
@@ -59,9 +65,67 @@ impl<'a> Judge<'a> {
             Some(Mismatch::Message)
         } else if rule.is_none() && denial.rule == RuleId::Default {
             self.mistaken_name(&line.tool)
+        } else if rule.is_none() {
+            self.mistaken_argument(line, denial.rule)
         } else {
             None
         }
+    }
+
+    /// Whether `rule` stops the call for lacking an argument, and the call has a key that looks like a mistake for it.
+    fn mistaken_argument(&self, line: &Line, rule: RuleId) -> Option<Mismatch> {
+        let args = line.args()?;
+        let is_required = matches!(
+            rule,
+            RuleId::Entry {
+                kind: EntryKind::Require,
+                ..
+            }
+        );
+        let conditions = self
+            .policy
+            .entry(rule)
+            .map_or(&[][..], |entry| &entry.conditions);
+        let deciding = conditions
+            .iter()
+            .filter(|one| one.holds(args) != is_required);
+        let mut paths = deciding
+            .map(|one| &one.path)
+            .chain(self.policy.limit(rule).and_then(|limit| limit.cost.path()));
+        let missing = paths.next().filter(|path| path.find(args).is_none())?;
+        if is_required && paths.any(|path| path.find(args).is_some()) {
+            return None;
+        }
+        let keys = missing.keys();
+        let (depth, parent) = (0..keys.len())
+            .rev()
+            .find_map(|depth| Some((depth, missing.prefix(depth).find(args)?)))?;
+        let entry = self.catalog.and_then(|catalog| catalog.get(&line.tool));
+        let rules = &self.policy.tools[rule.owner()?];
+        let mut written = parent.members().map(|member| {
+            ArgPath::of(
+                keys[..depth]
+                    .iter()
+                    .cloned()
+                    .chain([member.name().into_owned()]),
+            )
+        });
+        let mistaken = written.find(|path| match entry.filter(|entry| entry.has_schema()) {
+            _ if rules
+                .conditions()
+                .any(|one| one.path.keys().starts_with(path.keys())) =>
+            {
+                false
+            }
+            Some(entry) if entry.lacks(path.keys()) || entry.property(path.keys()).is_some() => {
+                entry.lacks(path.keys())
+            }
+            _ => near_miss(&path.keys()[depth], [keys[depth].as_str()]).is_some(),
+        })?;
+        Some(Mismatch::Argument {
+            written: mistaken.to_string(),
+            meant: missing.prefix(depth + 1).to_string(),
+        })
     }
 
     /// Whether `tool` looks like a typo. The default denies one too, so its test would pass wrongly.
@@ -74,8 +138,11 @@ impl<'a> Judge<'a> {
         let mismatch = match self.catalog {
             Some(catalog) if catalog.get(tool).is_some() => None,
             Some(catalog) => {
-                let meant = near_miss(tool, catalog.tools().iter().map(|tool| &*tool.name));
-                Some(Mismatch::Name(meant.map(|near| near.word.to_owned())))
+                let names = || catalog.tools().iter().map(|tool| &*tool.name);
+                let meant = names()
+                    .find(|name| is_prefixed(tool, name))
+                    .or_else(|| Some(near_miss(tool, names())?.word));
+                Some(Mismatch::Name(meant.map(str::to_owned)))
             }
             None => {
                 closest_name(self.policy, tool).map(|meant| Mismatch::Name(Some(meant.clone())))
@@ -88,11 +155,23 @@ impl<'a> Judge<'a> {
     }
 }
 
+/// Whether `written` is what a client calls `tool`: `mcp__git__push`, `git.push` or `github_push_branch`, and not `force_push`.
+fn is_prefixed(written: &str, tool: &str) -> bool {
+    let Some(prefix) = written.strip_suffix(tool) else {
+        return false;
+    };
+    let is_server = |word: &str| split(tool).len() > 1 && risk::may_name_a_server(word);
+    prefix.ends_with("__")
+        || prefix.ends_with(['.', '/', ':'])
+        || prefix.starts_with("mcp_")
+        || prefix.strip_suffix(['_', '-']).is_some_and(is_server)
+}
+
 /// The listed or hidden name that is nearest to `tool`, if any is near.
 fn closest_name<'p>(policy: &'p Policy, tool: &str) -> Option<&'p String> {
     let folded = fold(tool);
     let distance = |name: &str| match edits(tool, name, 2) {
-        None if fold(name) == folded => Some(0),
+        None if fold(name) == folded || is_prefixed(tool, name) => Some(0),
         distance => distance,
     };
     let names = policy

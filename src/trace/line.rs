@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::record::CallRecord;
-use crate::model::{Call, Effect, Outcome};
+use crate::model::{Call, Expectation, Outcome};
 use crate::text::json::Json;
 use crate::text::{Position, Source, Span, floor_boundary, line_start};
 
@@ -18,7 +18,16 @@ pub struct Batch {
 
 impl Batch {
     pub fn lines(&self) -> impl Iterator<Item = Line<'_>> {
-        self.records.iter().map(|record| Line {
+        self.records.iter().map(|record| self.line(record))
+    }
+
+    pub fn last_line(&self) -> Option<Line<'_>> {
+        self.records.last().map(|record| self.line(record))
+    }
+
+    #[inline]
+    fn line<'a>(&'a self, record: &'a CallRecord) -> Line<'a> {
+        Line {
             batch: self,
             record,
             tool: self.json(record.tool).as_str().unwrap_or_default(),
@@ -26,7 +35,7 @@ impl Batch {
                 .json(record.grant)
                 .as_str()
                 .unwrap_or(Cow::Borrowed(Call::DEFAULT_GRANT)),
-        })
+        }
     }
 
     #[inline]
@@ -104,7 +113,7 @@ impl<'a> Line<'a> {
         self.record.outcome
     }
 
-    pub fn expect(&self) -> Option<Effect> {
+    pub fn expect(&self) -> Option<Expectation> {
         self.record.expect
     }
 
@@ -117,7 +126,7 @@ impl<'a> Line<'a> {
                     .json()
                     .text("at")
                     .is_some_and(|at| !at.starts_with('+'));
-                self.expect() == Some(Effect::Deny)
+                self.expect() == Some(Expectation::Deny)
                     && !is_dated
                     && self.json().get("outcome").is_none()
             }

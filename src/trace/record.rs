@@ -2,7 +2,7 @@
 
 use super::flaw::Flaw;
 use super::rule_name;
-use crate::model::{Call, Effect, Instant, Keyword, Outcome};
+use crate::model::{Call, Expectation, Instant, Keyword, Outcome};
 use crate::text::Span;
 use crate::text::json::{Json, Kind};
 use crate::text::words::{grouped, list, near_miss, quote, shorten, suggest};
@@ -38,7 +38,7 @@ pub struct CallRecord {
     pub(super) at: Instant,
     pub(super) repeat: u32,
     pub(super) outcome: Outcome,
-    pub(super) expect: Option<Effect>,
+    pub(super) expect: Option<Expectation>,
     pub(super) locked: bool,
     pub(super) args_lost: bool,
     pub in_array: bool,
@@ -139,7 +139,11 @@ impl CallRecord {
         } else {
             self.message
         };
-        if about_denial.len() > 0 && self.expect != Some(Effect::Deny) {
+        if about_denial.len() > 0
+            && self
+                .expect
+                .is_none_or(|expect| expect == Expectation::Allow)
+        {
             return flaw(
                 at(about_denial),
                 "`rule` and `message` describe a denial, and none is expected",

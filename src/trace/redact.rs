@@ -7,9 +7,8 @@ use foldhash::HashSet;
 use super::draft::storable;
 use super::escapes::{self, Replaced};
 use super::named_secret::is_secret_name;
-use super::secrets::SecretFinder;
+use super::secrets;
 use crate::model::ArgPath;
-use crate::text::diagnostic::Result;
 use crate::text::json::{Json, JsonBuf, Kind};
 use crate::text::words::json_string;
 
@@ -19,8 +18,8 @@ pub const MARK: &str = "[REDACTED]";
 const SHORTEST_SEARCHED: usize = 8;
 
 pub struct Redactor {
-    /// None if only the given paths are to be redacted.
-    finder: Option<SecretFinder>,
+    /// False if only the given paths are to be redacted.
+    is_automatic: bool,
     paths: Vec<ArgPath>,
     known: Vec<String>,
 }
@@ -34,20 +33,17 @@ pub struct Redacted {
 
 impl Redactor {
     /// Redacts `paths` and whatever looks like a secret.
-    ///
-    /// The patterns are built here, so that a failure stops the command before it writes anything.
-    pub fn automatic(paths: Vec<ArgPath>) -> Result<Self> {
-        Ok(Self {
-            finder: Some(SecretFinder::new()?),
-            paths,
-            known: Vec::new(),
-        })
+    pub fn automatic(paths: Vec<ArgPath>) -> Self {
+        Self {
+            is_automatic: true,
+            ..Self::only(paths)
+        }
     }
 
     /// Redacts `paths` and nothing else.
     pub fn only(paths: Vec<ArgPath>) -> Self {
         Self {
-            finder: None,
+            is_automatic: false,
             paths,
             known: Vec::new(),
         }
@@ -66,10 +62,8 @@ impl Redactor {
     pub fn apply_to_text<'t>(&self, text: &'t str) -> Replaced<'t> {
         escapes::replace(text, MARK, |text| {
             let mut places = escapes::occurrences(text, self.known.iter().map(String::as_str));
-            if let Some(finder) = &self.finder
-                && text.len() >= SHORTEST_SEARCHED
-            {
-                places.extend(finder.find(text));
+            if self.is_automatic && text.len() >= SHORTEST_SEARCHED {
+                places.extend(secrets::find(text));
             }
             places
         })
@@ -110,10 +104,6 @@ struct RedactingWriter<'r> {
 }
 
 impl RedactingWriter<'_> {
-    fn is_automatic(&self) -> bool {
-        self.redactor.finder.is_some()
-    }
-
     /// `paths` are what is left of each given path. `is_secret` is set below a secret-looking key.
     fn value(&mut self, json: Json, paths: &[&[String]], is_secret: bool) {
         let is_given = paths.iter().any(|path| path.is_empty());
@@ -146,7 +136,7 @@ impl RedactingWriter<'_> {
                 self.text.push(',');
             }
             self.value(item, paths, is_secret || is_announced);
-            is_announced = self.is_automatic()
+            is_announced = self.redactor.is_automatic
                 && (announces_secret(item) || (is_curl && announces_login(item)));
         }
         self.text.push(']');
@@ -175,7 +165,7 @@ impl RedactingWriter<'_> {
                 .filter(|path| path[0] == name)
                 .map(|path| &path[1..])
                 .collect();
-            let is_secret = is_secret || (self.is_automatic() && holds_secret(json, &name));
+            let is_secret = is_secret || (self.redactor.is_automatic && holds_secret(json, &name));
             self.value(member.value, &below, is_secret);
         }
         self.text.push('}');

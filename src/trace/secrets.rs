@@ -1,11 +1,11 @@
 //! Finding secrets in text by their shape, or by the name that they are given.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use regex_automata::meta::Regex;
 
 use super::named_secret::{self, ASSIGNMENTS};
-use crate::text::diagnostic::{Diagnostic, Result};
 
 /// What secrets look like. Where a shape has a group, only that group is the secret.
 /// `\<` is the start of a word.
@@ -56,61 +56,89 @@ const LOGIN: &str = concat!(
     r#"|["']?([A-Za-z0-9_-]{16,}):)"#,
 );
 
-fn compile(patterns: &[&str]) -> Result<Regex> {
-    // An ASCII boundary keeps the search on the fast engine for any text.
-    let patterns: Vec<String> = patterns
+/// Patterns that are built when a text first needs them, since building takes longer than all else in a hook's run.
+struct Search {
+    /// False only of a text in which they can find nothing.
+    may_find: fn(&str) -> bool,
+    patterns: fn() -> Vec<String>,
+    built: OnceLock<Option<Regex>>,
+}
+
+impl Search {
+    const fn new(may_find: fn(&str) -> bool, patterns: fn() -> Vec<String>) -> Self {
+        Self {
+            may_find,
+            patterns,
+            built: OnceLock::new(),
+        }
+    }
+
+    fn regex(&self) -> Option<&Regex> {
+        // An ASCII boundary keeps the search on the fast engine for any text.
+        let build = || {
+            Regex::new_many(&Vec::from_iter(
+                (self.patterns)()
+                    .iter()
+                    .map(|pattern| pattern.replace(r"\<", r"(?-u:\b)")),
+            ))
+            .ok()
+        };
+        self.built.get_or_init(build).as_ref()
+    }
+}
+
+fn owned(patterns: &[&str]) -> Vec<String> {
+    patterns
         .iter()
-        .map(|pattern| pattern.replace(r"\<", r"(?-u:\b)"))
-        .collect();
-    Regex::new_many(&patterns).map_err(|error| {
-        let message = format!("cannot build the patterns that find secrets: {error}");
-        Diagnostic::error(message, "This is a bug in `policy`. Please report it.").into()
-    })
+        .map(|pattern| (*pattern).to_owned())
+        .collect()
 }
 
-pub struct SecretFinder {
-    /// Each is searched on its own, since the match of a command may span other secrets.
-    shapes: Vec<Regex>,
-    assignments: Regex,
-}
+/// Each is searched on its own, since the match of a command may span other secrets.
+static BY_SHAPE: [Search; 3] = [
+    // No shape is a short word.
+    Search::new(
+        |text| {
+            text.contains([':', '='])
+                || text.contains("-----")
+                || text.split(' ').any(|word| word.len() > 12)
+        },
+        || owned(SHAPES),
+    ),
+    Search::new(
+        |text| text.contains("curl"),
+        || vec![format!("{CURL}{}{LOGIN}", USER_FLAGS[0])],
+    ),
+    Search::new(
+        |text| text.contains("curl"),
+        || vec![format!("{CURL}{}{LOGIN}", USER_FLAGS[1])],
+    ),
+];
+static BY_NAME: Search = Search::new(
+    |text| text.contains([':', '=']) || text.contains("--"),
+    || owned(ASSIGNMENTS),
+);
 
-impl SecretFinder {
-    pub fn new() -> Result<Self> {
-        let mut shapes = vec![compile(SHAPES)?];
-        for flag in USER_FLAGS {
-            shapes.push(compile(&[&format!("{CURL}{flag}{LOGIN}")])?);
+/// The places may overlap. If a pattern cannot be built, the whole text counts as a secret.
+pub fn find(text: &str) -> Vec<Range<usize>> {
+    let mut found = Vec::new();
+    if (BY_NAME.may_find)(text) {
+        let named = BY_NAME
+            .regex()
+            .map(|assignments| named_secret::find(assignments, text));
+        found.extend(named.unwrap_or_else(|| Vec::from_iter(Some(0..text.len()))));
+    }
+    for search in BY_SHAPE.iter().filter(|search| (search.may_find)(text)) {
+        match search.regex() {
+            // The last group that took part, or else the whole match.
+            Some(shapes) if shapes.is_match(text) => found.extend(
+                shapes
+                    .captures_iter(text)
+                    .filter_map(|captures| Some(captures.iter().flatten().last()?.range())),
+            ),
+            Some(_) => {}
+            None => found.push(0..text.len()),
         }
-        Ok(Self {
-            shapes,
-            assignments: compile(ASSIGNMENTS)?,
-        })
     }
-
-    /// The places may overlap.
-    pub fn find(&self, text: &str) -> Vec<Range<usize>> {
-        let mut found = named_secret::find(&self.assignments, text);
-        for shapes in &self.shapes {
-            if !shapes.is_match(text) {
-                continue;
-            }
-            for captures in shapes.captures_iter(text) {
-                // The last group that took part, or else the whole match.
-                let secret = captures.iter().flatten().last();
-                found.extend(secret.map(|span| span.range()));
-            }
-        }
-        found
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::{SecretFinder, compile};
-
-    #[test]
-    fn a_shape_that_does_not_build_is_an_error() {
-        assert!(SecretFinder::new().is_ok());
-        let error = compile(&["AKIA", "("]).unwrap_err();
-        assert!(error.message.contains("patterns that find secrets"));
-    }
+    found
 }

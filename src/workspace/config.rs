@@ -4,8 +4,11 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use foldhash::{HashMap, HashSet};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
 use super::glob::PathGlob;
-use super::names::{CATALOG, is_called};
+use super::names::{CATALOG, LOGS, is_called};
 use crate::finding::Rule;
 use crate::model::{Client, Glob};
 use crate::risk::Category;
@@ -13,7 +16,6 @@ use crate::text::diagnostic::{Diagnostic, Error, Result, Severity};
 use crate::text::words::quote;
 use crate::text::{Source, Span};
 use crate::{files, paths};
-use foldhash::{HashMap, HashSet};
 
 pub struct Config {
     pub source: Arc<Source>,
@@ -68,6 +70,8 @@ impl ServerIndex {
 pub struct Server {
     /// Its place among the configuration's tables.
     pub number: usize,
+    /// What the agent's client calls it. With a name, there is exactly one policy.
+    pub name: Option<String>,
     /// With none, the settings are for every policy.
     pub policies: Vec<PathGlob>,
     pub catalog: Option<PathBuf>,
@@ -75,6 +79,14 @@ pub struct Server {
     pub guarantees: Vec<PathGlob>,
     pub categories: Vec<(Glob, Category)>,
     pub exports: Vec<Export>,
+}
+
+/// A server that the hook guards. Its paths are absolute.
+pub struct Guarded<'a> {
+    pub name: &'a str,
+    pub policy: PathBuf,
+    /// A folder.
+    pub log: PathBuf,
 }
 
 /// A client's file that must be no wider than the policy.
@@ -145,6 +157,27 @@ impl Config {
         self.exclude
             .iter()
             .any(|glob| glob.covers_all_in(&self.root, &self.relative(folder)))
+    }
+
+    pub fn guarded(&self) -> impl Iterator<Item = Guarded<'_>> {
+        const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
+        self.servers.iter().filter_map(|server| {
+            let name = server.name.as_deref()?;
+            let folder = utf8_percent_encode(
+                name,
+                if name.starts_with('.') {
+                    NON_ALPHANUMERIC
+                } else {
+                    ESCAPED
+                },
+            );
+            let policy = paths::absolute(&self.root.join(&server.policies.first()?.text));
+            Some(Guarded {
+                name,
+                policy,
+                log: self.root.join(LOGS).join(folder.to_string()),
+            })
+        })
     }
 
     pub fn policy_globs(&self) -> impl Iterator<Item = &PathGlob> {

@@ -1,6 +1,6 @@
 //! Reading `.policy.toml`: serde takes its shape, and then its words and globs are checked.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -30,6 +30,7 @@ struct RawConfig {
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct RawServer {
+    name: Option<Spanned<String>>,
     policy: Strings,
     catalog: Option<Spanned<String>>,
     traces: Strings,
@@ -73,6 +74,7 @@ pub fn parse(source: &Arc<Source>, path: &Path) -> Result<Config> {
     let tables = raw.server.iter().enumerate();
     let servers = tables.map(|(number, Table(raw))| checker.server(number, raw));
     let servers = servers.collect::<Result<Vec<_>>>()?;
+    checker.check_names(&raw.server)?;
     let ignores = raw.ignore.iter().map(|raw| checker.ignore(raw));
     Ok(Config {
         source: Arc::clone(source),
@@ -115,6 +117,32 @@ impl Checker<'_> {
         Ok(levels)
     }
 
+    fn check_names(&self, servers: &[Table<RawServer>]) -> Result<()> {
+        const LONGEST: usize = 80;
+        let mut seen = BTreeSet::new();
+        for Table(raw) in servers {
+            let Some(name) = &raw.name else { continue };
+            let (cause, help) = match (self.file.text(name)?, raw.policy.0.as_slice()) {
+                (text, _) if text.len() > LONGEST => (
+                    "this name is longer than 80 bytes",
+                    "Write the name that the agent's client has for the server.",
+                ),
+                // Their logs would be one folder on some disks.
+                (text, _) if !seen.insert(text.to_lowercase()) => (
+                    "two servers have this name",
+                    "Keep one `[[server]]` for each name.",
+                ),
+                (_, [policy]) if !policy.get_ref().contains(SPECIAL) => continue,
+                _ => (
+                    "a server with a `name` needs exactly one policy",
+                    "Give it `policy = \"github/policy.json\"` or the like, with no wildcard.",
+                ),
+            };
+            return Err(self.file.error(name.span(), cause, help));
+        }
+        Ok(())
+    }
+
     fn server(&self, number: usize, raw: &RawServer) -> Result<Server> {
         let mut categories = Vec::new();
         for (tool, value) in in_file_order(&raw.categories) {
@@ -139,6 +167,7 @@ impl Checker<'_> {
         }
         Ok(Server {
             number,
+            name: raw.name.as_ref().map(|name| name.get_ref().clone()),
             exports,
             policies: self.path_globs(&raw.policy)?,
             catalog,

@@ -6,6 +6,7 @@ use foldhash::HashSet;
 use ignore::WalkBuilder;
 
 use super::git;
+use super::names::LOGS;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::words::quote;
 use crate::{files, paths};
@@ -44,6 +45,13 @@ impl Disk {
         let root = self.locate(folder);
         let mut walk = WalkBuilder::new(&root);
         walk.hidden(false).ignore(false).follow_links(true);
+        // Git ignores all of the hook's logs, and whoever names them wants them.
+        if paths::absolute(&root)
+            .ancestors()
+            .any(|folder| folder.ends_with(LOGS))
+        {
+            walk.standard_filters(false);
+        }
         if let Some(start) = &self.start {
             walk.current_dir(start);
         }

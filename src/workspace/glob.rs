@@ -17,7 +17,8 @@ pub struct PathGlob {
     pub text: String,
     /// Where the configuration has it.
     pub span: Span,
-    matcher: GlobMatcher,
+    /// None for a plain path, since building one costs more than all else in a configuration.
+    matcher: Option<GlobMatcher>,
 }
 
 impl PathGlob {
@@ -33,7 +34,7 @@ impl PathGlob {
         Ok(Self {
             text: text.to_owned(),
             span,
-            matcher: glob.compile_matcher(),
+            matcher: text.contains(SPECIAL).then(|| glob.compile_matcher()),
         })
     }
 
@@ -48,7 +49,12 @@ impl PathGlob {
     fn matches(&self, path: &Path) -> bool {
         // `**` does not reach out of the folder unless the glob says so.
         let is_within = !path.starts_with("..") || self.text.starts_with("..");
-        is_within && (path == Path::new(&self.text) || self.matcher.is_match(path))
+        is_within
+            && (path == Path::new(&self.text)
+                || self
+                    .matcher
+                    .as_ref()
+                    .is_some_and(|matcher| matcher.is_match(path)))
     }
 
     /// As `names`, for the path or a folder that holds it.

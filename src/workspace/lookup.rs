@@ -108,6 +108,21 @@ impl Workspace {
         Ok(configs)
     }
 
+    /// Each one from the absolute `folder` up to the top of its repository, the nearest first.
+    pub fn configs_of_project(&mut self, folder: &Path) -> Result<Vec<Arc<Config>>> {
+        if let Some(given) = &self.given {
+            return Ok(vec![Arc::clone(given)]);
+        }
+        let (top, mut configs) = (paths::repository_of(folder), Vec::new());
+        for folder in folder
+            .ancestors()
+            .take_while(|folder| top.is_none_or(|top| folder.starts_with(top)))
+        {
+            configs.extend(self.own_config(folder)?);
+        }
+        Ok(configs)
+    }
+
     fn nearest_config(&mut self, folder: &Path) -> Result<Option<Arc<Config>>> {
         if let Some(known) = self.nearest.get(folder) {
             return Ok(known.clone());

@@ -22,8 +22,8 @@ mod tree;
 
 pub use chosen::ChosenTools;
 pub use commit::Commit;
-pub use config::{Config, Ignore};
-pub use config_file::config_schema;
+pub use config::{Config, Guarded, Ignore};
+pub use config_file::{config_schema, parse as parse_config};
 pub use glob::SPECIAL;
 pub use guarantees::Guarantees;
 pub use lookup::Workspace;

@@ -8,6 +8,8 @@ pub const CONFIG: &str = ".policy.toml";
 pub const POLICY: &str = "policy.json";
 pub const CATALOG: &str = "tools.json";
 pub const GUARANTEES: &str = "guarantees.toml";
+/// Beside a configuration.
+pub const LOGS: &str = ".policy/logs";
 pub const TRACES: &str = "traces";
 
 /// Whether a file is `name` or `X.name`, in any letter case.

@@ -43,6 +43,12 @@ impl Workspace {
                     .iter()
                     .map(|one| Mark::Name(one.file.clone(), one.server.clone())),
             );
+            marks.extend(
+                table
+                    .name
+                    .clone()
+                    .map(|name| Mark::Name(config.path.clone(), name)),
+            );
             marks.push(Mark::Config(config.path.clone()));
             for glob in &table.policies {
                 for path in self.matching_policies(config, glob)? {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::config::{Config, Export, Ignore};
 use super::lookup::Workspace;
 use super::names::{CATALOG, POLICY, sibling};
+use crate::builtin;
 use crate::finding::{Rule, Severity};
 use crate::model::{Catalog, Glob};
 use crate::risk::{Category, Classifier};
@@ -46,6 +47,12 @@ impl Setting {
 impl Workspace {
     /// `catalog` is the one that the user named.
     pub fn setting(&mut self, policy: &Path, catalog: Option<&Path>) -> Result<Setting> {
+        if self.is_builtin(policy)? {
+            return Ok(Setting {
+                catalog: Some(Arc::new(builtin::catalog()?)),
+                ..self.setting_without_catalog(policy)?
+            });
+        }
         let catalog = match catalog {
             Some(named) => Some(named.to_owned()),
             None => self.catalog_path(policy)?,
@@ -70,6 +77,9 @@ impl Workspace {
                 }
             }
         }
+        if self.is_builtin(&policy)? {
+            setting.overrides.splice(..0, builtin::categories());
+        }
         let outer = self.configs_naming(&policy)?;
         for config in setting.config.iter().chain(&outer) {
             for export in config
@@ -84,8 +94,22 @@ impl Workspace {
         Ok(setting)
     }
 
+    /// Whether it is for the client's own tools.
+    fn is_builtin(&mut self, policy: &Path) -> Result<bool> {
+        let policy = self.absolute(policy);
+        let is_so = |config: &Arc<Config>| {
+            config
+                .servers_of(&policy)
+                .any(|server| server.name.as_deref() == Some(builtin::NAME))
+        };
+        Ok(self.configs_around(&policy)?.iter().any(is_so))
+    }
+
     /// The configured catalog of a policy, or else the one beside it.
     pub fn catalog_path(&mut self, policy: &Path) -> Result<Option<PathBuf>> {
+        if self.is_builtin(policy)? {
+            return Ok(None);
+        }
         let absolute = self.absolute(policy);
         let nearest = self.config_of(&absolute)?;
         for config in nearest.into_iter().chain(self.configs_naming(&absolute)?) {

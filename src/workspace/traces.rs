@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::config::Config;
 use super::lookup::Workspace;
-use super::names::{POLICY, TRACES, may_be_trace};
+use super::names::{LOGS, POLICY, TRACES, may_be_trace};
 use crate::files;
 use crate::text::diagnostic::{Diagnostic, Result, fail};
 use crate::text::words::{list, quote};
@@ -120,6 +120,14 @@ impl Workspace {
         let absolute = self.absolute(trace);
         // A configuration may name traces below a nearer one, or outside its own folder.
         let mut configs = self.configs_around(&absolute)?;
+        let mut guarded = configs
+            .iter()
+            .filter(|config| absolute.starts_with(config.root.join(LOGS)))
+            .flat_map(|config| config.guarded());
+        if let Some(server) = guarded.find(|server| absolute.starts_with(&server.log)) {
+            return Ok(Some(self.tree.relative(&server.policy)));
+        }
+        drop(guarded);
         configs.extend(self.configs());
         let names_it = |config: &Arc<Config>| {
             let mut servers = config.servers_near(&absolute);

@@ -169,6 +169,12 @@ impl Tree {
         Ok(files::decode(&name, &bytes)?.source)
     }
 
+    /// Under its plain name. None if it is missing, or is no text.
+    pub fn read_if_there(&self, path: &Path) -> Option<Arc<Source>> {
+        let path = self.plain(path);
+        (self.exists(&path) && self.is_file(&path)).then(|| self.read_text(&path).ok())?
+    }
+
     pub fn load_policy(&self, path: &Path) -> Result<Loaded> {
         load::policy(&self.read_text(path)?)
     }

@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod approvals;
+mod asking;
 mod catalog;
 mod classify;
 mod clients;
@@ -26,6 +27,7 @@ mod guarantees_readings;
 mod holes;
 mod holes_denials;
 mod holes_siblings;
+mod hook;
 mod import;
 mod learn;
 mod lint;

@@ -296,25 +296,42 @@ fn a_denied_task_call_gets_the_message_as_an_error() {
 }
 
 #[test]
-fn no_command_replaces_a_log_that_is_being_recorded() {
-    let dir = Dir::with_tools(runner());
-    dir.lines("traces/a.jsonl", json!([{ "tool": "get_status" }]));
-    let mut client = Client::start(&dir, "", "plain");
-    client.request("ping", json!({})).answer();
-    for command in [
-        "import traces/a.jsonl -o",
-        "import traces/a.jsonl --force -o",
-        "lint -o",
-    ] {
-        dir.run(&format!("{command} {LOG}")).exits(2).says("lock");
-    }
-    client.call("get_status", json!({})).answer();
-    dir.run("test --update").exits(2).says("lock");
-    assert!(!dir.read("traces/a.jsonl").contains("expect"));
-    client.call("get_status", json!({})).answer();
+fn a_log_that_is_replaced_keeps_its_counters_and_gets_the_later_calls() {
+    let dir = enforced(json!({ "t": { "limits": [limit("c", 3, "day")] } }));
+    let mut client = Client::start(&dir, ENFORCE, "plain");
+    let mut is_denied = || client.call("t", json!({})).answer()["result"]["isError"] == true;
+    assert!(!is_denied());
+    dir.write("copy", format!("# Edited.\n{}", dir.read(LOG)));
+    std::fs::rename(dir.path("copy"), dir.path(LOG)).unwrap();
+    assert!(!is_denied());
+    dir.run("test").exits(0).says("2 ");
+    std::fs::remove_file(dir.path(LOG)).unwrap();
+    assert_eq!([is_denied(), is_denied()], [false, true]);
     client.finish().exits(0);
-    dir.run("test --update").exits(0);
-    assert_eq!(logged(&dir, "expect"), ["allow", "allow"]);
+    assert_eq!(logged(&dir, "tool").len(), 2);
+    dir.run("test").exits(0);
+}
+
+#[test]
+fn two_recorders_share_a_limit_and_its_refunds() {
+    let dir = enforced(json!({ "t": { "limits": [limit("c", 2, "day")] } }));
+    let [mut first, mut second] = [(); 2].map(|()| Client::start(&dir, ENFORCE, "plain"));
+    let is_denied = |client: &mut Client, key: &str| {
+        client.call("t", json!({ key: "error" })).answer()["result"]["isError"] == true
+    };
+    assert!(
+        !is_denied(&mut first, "ok")
+            && !is_denied(&mut second, "then")
+            && !is_denied(&mut first, "ok")
+    );
+    assert!(is_denied(&mut second, "ok") && is_denied(&mut first, "ok"));
+    first.finish().exits(0);
+    second.finish().exits(0);
+    assert_eq!(
+        logged(&dir, "expect"),
+        ["allow", "allow", "allow", "deny", "deny"]
+    );
+    dir.run("test").exits(0);
 }
 
 #[test]
@@ -330,7 +347,9 @@ fn an_import_in_place_holds_the_lock_while_it_reads() {
     let log = "\n".repeat(2 << 20) + "{\"tool\":\"second\"}\n";
     let mut stdin = import.stdin.take().unwrap();
     std::io::Write::write_all(&mut stdin, log.as_bytes()).unwrap();
-    dir.run("record -o a.jsonl -- true").exits(2).says("lock");
+    dir.run("import a.jsonl -o a.jsonl --force")
+        .exits(2)
+        .says("lock");
     drop(stdin);
     assert!(import.wait().unwrap().success());
     assert_eq!(dir.read("a.jsonl").lines().count(), 2);
@@ -406,7 +425,7 @@ fn a_message_that_could_be_read_in_two_ways_is_refused() {
 }
 
 #[test]
-fn without_a_valid_policy_and_a_log_of_its_own_no_server_starts() {
+fn without_a_valid_policy_and_a_log_no_server_starts() {
     let dir = enforced(runner());
     let start = |line: &str| {
         dir.run_with(
@@ -421,22 +440,8 @@ fn without_a_valid_policy_and_a_log_of_its_own_no_server_starts() {
     dir.write("bad.json", "{}");
     start("record -o a.jsonl --enforce bad.json").says("invalid");
     start("record -o policy.json").says("policy or a catalog");
-    start("record -o traces").says("not a regular file");
+    start("record -o -").says("not a regular file");
     assert!(!dir.path("server.pid").exists());
-    let mut first = Client::start(&dir, ENFORCE, "plain");
-    first.request("ping", json!({})).answer();
-    start(&format!("record -o {LOG}")).says("another recorder");
-    #[cfg(unix)]
-    {
-        std::fs::rename(dir.write("copy", dir.read(LOG)).path("copy"), dir.path(LOG)).unwrap();
-        assert!(
-            first
-                .call("get_status", json!({}))
-                .line()
-                .contains("cannot be written")
-        );
-    }
-    first.finish();
 }
 
 #[test]

@@ -220,3 +220,60 @@ fn the_summary_names_a_policy_that_no_trace_was_replayed_under() {
         .exits(0)
         .says("under `other/policy.json`");
 }
+
+#[test]
+fn a_denial_must_reach_the_rule_that_it_is_about() {
+    let dir = Dir::with_tools(
+        json!({ "push_branch": { "require": when("branch", "regex", json!("^[a-z]+$")) } }),
+    );
+    let denied = |tool: &str, args: Value| {
+        dir.lines(
+            "traces/t.jsonl",
+            json!([{ "tool": tool, "args": args, "expect": "deny" }]),
+        )
+        .run("test")
+    };
+    for name in [
+        "mcp__git__push_branch",
+        "git.push_branch",
+        "github_push_branch",
+    ] {
+        denied(name, json!({}))
+            .exits(1)
+            .says("Did you mean `push_branch`?");
+    }
+    denied("force_push_branch", json!({})).exits(0);
+    denied("push_branch", json!({ "brnach": "a-1" }))
+        .exits(1)
+        .says("Did you mean `args.branch`?");
+    denied("push_branch", json!({ "ref": "a-1" })).exits(0);
+    dir.json(
+        "tools.json",
+        &json!([tool(
+            "push_branch",
+            json!({ "branch": "string", "remote": "string" })
+        )]),
+    );
+    denied("push_branch", json!({ "ref": "a-1" }))
+        .exits(1)
+        .says("`args.ref` looks mistaken");
+    denied("push_branch", json!({ "remote": "origin" })).exits(0);
+    denied("push_branch", json!({ "branch": "a-1", "ref": "a" })).exits(0);
+}
+
+#[test]
+fn a_call_that_does_not_fit_the_schema_covers_nothing() {
+    let dir = Dir::with_tools(json!({ "scale": { "require": when("count", "lte", json!(5)) } }));
+    dir.json(
+        "tools.json",
+        &json!([tool("scale", json!({ "count": "integer" }))]),
+    );
+    let ran = |count: Value| {
+        let calls = [("scale", json!(1), "allow"), ("scale", count, "deny")].map(|(tool, count, expect)| json!({ "tool": tool, "args": { "count": count }, "expect": expect }));
+        dir.lines("traces/t.jsonl", json!(calls))
+            .run("test --coverage")
+            .out
+    };
+    let missed = "is denied by this `require` entry";
+    assert!(ran(json!("many")).contains(missed) && !ran(json!(6)).contains(missed));
+}

@@ -1,5 +1,6 @@
 //! Arguments that meet a formula and fit one tool's input schema.
 
+use foldhash::HashMap;
 use jsonschema::Validator;
 use serde_json::Value;
 
@@ -7,13 +8,43 @@ use super::constraint;
 use super::plausible::{Filler, multiples};
 use crate::analysis::solver::Solver;
 use crate::analysis::witness::Step;
-use crate::model::{ArgPath, CatalogTool, Formula};
+use crate::model::{ArgPath, Call, Catalog, CatalogTool, Formula};
 use crate::schema::Shape;
 use crate::text::json::{JsonBuf, Pointer};
 use crate::text::words::{shorten, visible};
 
 /// How often the solver is asked for other values, when the validator refuses those that it gave.
 const MOST_ROUNDS: usize = 4;
+
+/// The schemas of a catalog, each built when it is first needed.
+pub struct Schemas<'a> {
+    catalog: Option<&'a Catalog>,
+    built: HashMap<&'a str, Option<Schema<'a>>>,
+}
+
+impl<'a> Schemas<'a> {
+    pub fn new(catalog: Option<&'a Catalog>) -> Self {
+        let built = HashMap::default();
+        Self { catalog, built }
+    }
+
+    /// False only if the tool's schema refuses the call's arguments.
+    pub fn fit(&mut self, call: &Call) -> bool {
+        let (Some(tool), Some(args)) = (
+            self.catalog.and_then(|catalog| catalog.get(call.tool)),
+            call.args,
+        ) else {
+            return true;
+        };
+        let schema = self
+            .built
+            .entry(&tool.name)
+            .or_insert_with(|| Schema::of(tool));
+        schema
+            .as_ref()
+            .is_none_or(|schema| schema.validator.is_valid(&args.build()))
+    }
+}
 
 pub struct Schema<'a> {
     shapes: Vec<Shape<'a>>,

@@ -7,4 +7,5 @@ mod calls;
 mod constraint;
 mod plausible;
 
+pub use arguments::Schemas;
 pub use calls::{fitting_call, fitting_sequence, fitting_step};

@@ -46,10 +46,8 @@ fn as_one_grant(policy: &Policy) -> Policy {
                     ),
                     _ => Test::Compare(Comparison::Lte, Number::new(f64::MAX)),
                 };
-                tool.require.push(Entry {
-                    conditions: vec![Condition { path, test }],
-                    on_deny: None,
-                });
+                tool.require
+                    .push(Entry::new(vec![Condition { path, test }]));
             }
         }
     })

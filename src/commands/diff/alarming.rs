@@ -1,7 +1,5 @@
 //! Trading the analysis's witness for the most alarming one that shows the same difference.
 
-use std::cell::OnceCell;
-
 use super::impact::{DeniedCall, Impact, RecordedCall};
 use crate::analysis::{Alarms, Solver, Step, Witness, alarm_rank, fitting_step};
 use crate::engine::{Screen, screen};
@@ -26,7 +24,6 @@ pub struct Chooser<'a> {
     catalog: Option<&'a Catalog>,
     impact: Option<&'a Impact>,
     alarms: Alarms<'a>,
-    redactor: OnceCell<Option<Redactor>>,
 }
 
 impl<'a> Chooser<'a> {
@@ -42,7 +39,6 @@ impl<'a> Chooser<'a> {
             catalog,
             impact: hints.impact,
             alarms: Alarms::new(old, new, hints.forbidden),
-            redactor: OnceCell::new(),
         }
     }
 
@@ -53,10 +49,7 @@ impl<'a> Chooser<'a> {
         calls.sort_by_cached_key(|call| alarm_rank(call.args.view().raw()));
         calls.into_iter().find_map(|call| {
             // The report may become a public comment.
-            let redactor = self
-                .redactor
-                .get_or_init(|| Redactor::automatic(Vec::new()).ok());
-            let args = redactor.as_ref()?.apply(call.args.view()).json;
+            let args = Redactor::automatic(Vec::new()).apply(call.args.view()).json;
             let members = args.view().members().map(|member| {
                 let path = ArgPath::of([member.name().into_owned()]);
                 Formula::test(&path, Test::Eq(member.value.build()))
@@ -126,7 +119,7 @@ impl<'a> Chooser<'a> {
         let rule = found.denial.rule;
         let under = |policy| screen(policy, &found.last.tool, Some(args.view()));
         matches!(under(self.new), Screen::Passed(_))
-            && matches!(under(self.old), Screen::Denied(own) if own == rule)
+            && matches!(under(self.old), Screen::Denied(own) | Screen::Asked(own) if own == rule)
             && self.failing(rule, args) == self.failing(rule, &found.last.args)
     }
 

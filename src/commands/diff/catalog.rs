@@ -2,6 +2,7 @@
 
 use super::change::{Change, Direction};
 use crate::analysis::{Solver, Subject, fitting_call};
+use crate::engine::{Screen, screen};
 use crate::model::{Catalog, CatalogTool, Formula, Policy};
 use crate::risk::Classifier;
 use crate::schema::{How, Opened};
@@ -71,7 +72,7 @@ fn widening(
     classifier: Classifier,
 ) -> Option<Change> {
     let found = fitting_call(
-        policy,
+        policy.without_questions(),
         classifier.catalog,
         &tool.name,
         calls,
@@ -80,7 +81,8 @@ fn widening(
     let steps = found.unwrap_or(Some(Vec::new()))?;
     let mut lines = step_lines(&steps);
     for line in &mut lines {
-        line.expect = Some(Expect::Allow);
+        let is_asked = matches!(screen(policy, line.tool, line.args), Screen::Asked(_));
+        line.expect = Some(if is_asked { Expect::Ask } else { Expect::Allow });
     }
     // An approval of a new tool is for the arguments that it had then.
     let nothing = CatalogTool::default();

@@ -7,14 +7,16 @@ use super::caveat::Question;
 use super::change::{Change, Direction};
 use super::impact::Impact;
 use super::summary;
-use crate::analysis::{Difference, Differences, Gap, Solver, Step, Subject, newly_allowed};
+use crate::analysis::{
+    Difference, Differences, Gap, Solver, Step, Subject, Witness, newly_allowed,
+};
 use crate::domain;
-use crate::model::{Keyword, LimitName, Policy, RuleId};
+use crate::model::{Decision, Keyword, LimitName, Policy, RuleId};
 use crate::risk::{Category, Classifier};
 use crate::schema::ItemPath;
 use crate::text::diagnostic::Diagnostic;
 use crate::text::json::Member;
-use crate::trace::{Expect, Judge, marked_lines, witness_lines};
+use crate::trace::{Judge, marked_lines, witness_lines};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Verdict {
@@ -68,6 +70,32 @@ pub struct Comparison {
 
 impl Comparison {
     pub fn of(old: &Policy, new: &Policy, classifier: Classifier, hints: Hints) -> Self {
+        let agreed = [old, new].map(Policy::without_questions);
+        let mut comparison = Self::of_views(agreed, [old, new], classifier, hints);
+        if old.asks() || new.asks() {
+            // What else differs where questions are denials has been found already.
+            let is_new = |change: &Change| match &change.calls {
+                Some(calls) => calls.denial.asks,
+                None => comparison
+                    .changes
+                    .iter()
+                    .all(|other| other.summary != change.summary),
+            };
+            let mut more = Self::of_views([old, new], [old, new], classifier, hints);
+            more.changes.retain(is_new);
+            comparison.changes.extend(more.changes);
+            comparison.unconfirmed.extend(more.unconfirmed);
+        }
+        comparison
+    }
+
+    /// The analysis takes `old` and `new`, which are the `real` policies with or without their questions.
+    fn of_views(
+        [old, new]: [&Policy; 2],
+        real: [&Policy; 2],
+        classifier: Classifier,
+        hints: Hints,
+    ) -> Self {
         if **old == **new {
             return Self::default();
         }
@@ -80,8 +108,9 @@ impl Comparison {
         let search =
             |allows, denies| newly_allowed(allows, denies, &known, &mut Solver::thorough());
         let (wider, narrower) = rayon::join(|| search(new, old), || search(old, new));
-        let describe =
-            |direction, findings| describe(direction, findings, old, new, classifier, hints);
+        let describe = |direction, findings| {
+            describe(direction, findings, [old, new], real, classifier, hints)
+        };
         let mut changes = describe(Direction::Wider, &wider);
         changes.extend(describe(Direction::Narrower, &narrower));
         let turns_on = |allows, denies, findings| Question { allows, denies }.turns_on(findings);
@@ -133,8 +162,8 @@ impl Comparison {
 fn describe(
     direction: Direction,
     findings: &Differences,
-    old: &Policy,
-    new: &Policy,
+    [old, new]: [&Policy; 2],
+    [real_old, real_new]: [&Policy; 2],
     classifier: Classifier,
     hints: Hints,
 ) -> Vec<Change> {
@@ -170,24 +199,29 @@ fn describe(
             witness,
         };
         let witness = &difference.witness;
-        let (summary, last) = if may_widen {
-            (summary::widening(&difference, old, new), Expect::Allow)
+        let [before, after] = [real_old, real_new]
+            .map(|policy| witness.decisions(policy).pop().and_then(Decision::denial));
+        let mut summary = if may_widen {
+            summary::widening(&difference, old, new)
         } else {
-            // Without a `rule`, the line holds under whichever policy denies it. But a name that looks like a typo
-            // passes only if the default is named.
-            let names_default = witness.denial.rule == RuleId::Default
-                && judge.mistaken_name(&witness.last.tool).is_some();
-            let rule = names_default.then(|| "/default".to_owned());
-            (
-                summary::narrowing(&difference, old, new),
-                Expect::Deny(rule),
-            )
+            summary::narrowing(&difference, old, new)
         };
+        if may_widen && after.is_some() {
+            summary += " A person is asked first.";
+        }
+        // Without a `rule`, the line holds under whichever policy denies it. But a name that looks like a typo
+        // passes only if the default is named.
+        let names_default = witness.denial.rule == RuleId::Default
+            && judge.mistaken_name(&witness.last.tool).is_some();
+        let rule = names_default.then(|| "/default".to_owned());
         let category = change(subject, direction, String::new()).category;
         changes.push(Change {
             category: category.map(|own| own.max(harm(&witness.last, allows, classifier))),
-            witness: marked_lines(&witness_lines(witness, last)),
-            calls: Some(difference.witness.clone()),
+            witness: marked_lines(&witness_lines(witness, real_new, rule)),
+            calls: Some(Witness {
+                denial: if may_widen { before } else { after }.unwrap_or(witness.denial),
+                ..witness.clone()
+            }),
             recorded,
             ..change(subject, direction, summary)
         });

@@ -88,6 +88,7 @@ pub struct Rule<'a> {
     pub section: Section,
     pub conditions: &'a [Condition],
     text: RuleText,
+    asks: bool,
 }
 
 /// The same rule in both policies. It has at least one side.
@@ -163,6 +164,7 @@ fn access(policy: &Policy, tool: &str) -> Rule<'static> {
         section: Section::Access,
         conditions: &[],
         text: RuleText::plain(text.to_owned()),
+        asks: false,
     }
 }
 
@@ -177,7 +179,8 @@ fn rules<'a>(policy: &'a Policy, name: &str) -> Vec<Rule<'a>> {
             id: Some(RuleId::Entry { tool, kind, index }),
             section,
             conditions,
-            text: conditions_text(conditions),
+            text: conditions_text(conditions, placed.entry.asks),
+            asks: placed.entry.asks,
         };
         let conditions = &placed.entry.conditions;
         match kind {
@@ -206,21 +209,23 @@ fn limits(policy: &Policy, owner: Option<usize>) -> Vec<Rule<'static>> {
             section: owner.map_or(Section::AllTools, |_| Section::Limits),
             conditions: &[],
             text: RuleText::plain(text),
+            asks: false,
         }
     };
     policy.own_limits(owner).map(rule).collect()
 }
 
-fn conditions_text(conditions: &[Condition]) -> RuleText {
+fn conditions_text(conditions: &[Condition], asks: bool) -> RuleText {
+    let asks = if asks { " (asks)" } else { "" };
     if conditions.is_empty() {
-        return RuleText::plain("every call".to_owned());
+        return RuleText::plain(format!("every call{asks}"));
     }
     let join = |value: fn(&Test) -> String| {
         let each = |Condition { path, test }: &Condition| {
             format!("{path} {} {}", test.operator(), value(test))
         };
         let parts: Vec<String> = conditions.iter().map(each).collect();
-        parts.join(" and ")
+        parts.join(" and ") + asks
     };
     RuleText {
         whole: join(|test| test.value().to_string()),
@@ -338,7 +343,7 @@ fn edited_list(old: Option<&Rule>, new: Option<&Rule>) -> Option<String> {
             (&was.test, &is.test),
             (Test::In(_), Test::In(_)) | (Test::NotIn(_), Test::NotIn(_))
         );
-    let is_all = before.len() == after.len() && changed.next().is_none();
+    let is_all = old?.asks == new?.asks && before.len() == after.len() && changed.next().is_none();
     (is_same_list && is_all).then(|| format!("{} {}", is.path, is.test.operator()))
 }
 

@@ -38,7 +38,11 @@ pub fn explain(
         }
     }
     let mut limits = LimitTeller {
-        allowances: Allowances::new(old, new, classifier.catalog),
+        allowances: Allowances::new(
+            old.without_questions(),
+            new.without_questions(),
+            classifier.catalog,
+        ),
         told,
         seen: BTreeSet::new(),
     };
@@ -61,7 +65,16 @@ pub fn explain(
                     text.told = policy
                         .entry(id)
                         .and_then(|entry| told_by(guarantees, classifier, tool, kind, entry))
-                        .map(str::to_owned);
+                        .map(|told| {
+                            format!(
+                                "{told}{}",
+                                if policy.entry(id).is_some_and(|entry| entry.asks) {
+                                    " (asks)"
+                                } else {
+                                    ""
+                                }
+                            )
+                        });
                 }
             }
         }

@@ -32,6 +32,12 @@ pub fn widening(
     let who = name(subject);
     let limits = limits(subject, new, witness);
     match cause(witness, new, old) {
+        Denied::Closed(_) if witness.denial.asks => {
+            format!("{who} is now allowed without a question.")
+        }
+        Denied::Arguments { seen, rule } if witness.denial.asks => format!(
+            "{who} is now allowed without a question when {seen}; the old policy asked, by {rule}."
+        ),
         Denied::Closed(how) => format!("{who} was {how} and is now allowed, with {limits}."),
         Denied::Arguments { seen, rule } => {
             format!("{who} is now allowed when {seen}; the old policy denied that by {rule}.")
@@ -52,6 +58,12 @@ pub fn narrowing(
 ) -> String {
     let who = name(subject);
     match cause(witness, old, new) {
+        Denied::Closed(_) if witness.denial.asks => {
+            format!("{who} was allowed, and now always asks.")
+        }
+        Denied::Arguments { seen, rule } if witness.denial.asks => {
+            format!("{who} now asks when {seen}, by {rule}.")
+        }
         Denied::Closed(how) => format!("{who} was allowed and is now {how}."),
         Denied::Arguments { seen, rule } => format!("{who} is now denied when {seen}, by {rule}."),
         Denied::Quota(limit) => format!(

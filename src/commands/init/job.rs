@@ -1,4 +1,4 @@
-//! The three ways to a first policy, and what each has to say of it.
+//! The ways to a first policy, and what each has to say of it.
 
 use std::path::{Path, PathBuf};
 
@@ -23,6 +23,9 @@ pub struct Options {
     /// Also write the rules that keep the guarantees in this file; may be repeated
     #[arg(long, value_name = "FILE", conflicts_with_all = ["traces", "from"])]
     pub guarantees: Vec<PathBuf>,
+    /// Write a starter for an agent client's own shell, files and web tool, for `policy hook`
+    #[arg(long, conflicts_with_all = ["names", "catalog", "traces", "guarantees", "server", "output", "force"])]
+    pub builtin: bool,
     /// Start from the permission file of Claude Code, Codex or OpenCode
     #[arg(long, value_name = "FILE", conflicts_with_all = ["names", "traces"])]
     pub from: Option<PathBuf>,

@@ -2,6 +2,7 @@
 
 mod accepted;
 mod file;
+mod hook;
 mod options;
 mod run;
 mod unused;

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::accepted::{self, FileFindings, SnapshotChange};
 use super::file::{LintedFile, lint_file};
+use super::hook;
 use super::options::Options;
 use super::unused::{Configured, UnusedCategories};
 use crate::clients::{self, Target};
@@ -90,7 +91,7 @@ impl LintRun {
         }
         for file in &linted {
             if file.linted.valid && only.is_empty() {
-                self.check_exports(&workspace, file);
+                self.check_exports(&mut workspace, file);
             }
             self.patch.push_str(&file.patch);
             self.policies.push(CheckedPolicy {
@@ -98,6 +99,10 @@ impl LintRun {
                 fixes: file.fixes,
                 unchecked: file.linted.unchecked.clone(),
             });
+        }
+
+        if only.is_empty() {
+            self.findings.extend(hook::findings(&mut workspace)?);
         }
 
         let mut configs = Vec::new();
@@ -127,13 +132,13 @@ impl LintRun {
     }
 
     /// Holds the client files that the configuration lists under `exports` to their policy, which is valid.
-    fn check_exports(&mut self, workspace: &Workspace, policy: &LintedFile) {
+    fn check_exports(&mut self, workspace: &mut Workspace, policy: &LintedFile) {
         for export in &policy.setting.exports {
             let path = workspace.tree.relative(&export.file);
             let findings = workspace.tree.load_policy(policy.path).and_then(|loaded| {
                 let catalog = policy.setting.catalog.as_deref();
                 let target = Target::new(export.client, &export.server, &loaded.policy, catalog);
-                clients::check_file(&path, &target)
+                clients::check_file(&path, &target.in_project(&path, policy.path, workspace)?)
             });
             match findings {
                 Ok(findings) => self.findings.extend(findings),
@@ -147,7 +152,7 @@ impl LintRun {
 /// A rule for `--rule`. With one that has no check of a policy, the run would check nothing and pass.
 fn lint_rule(name: &str) -> Result<&'static Rule> {
     let rule = rule_named(name)?;
-    if !rule.is_configurable() && rule.group != Group::Validity {
+    if rule.group == Group::Exports || !(rule.is_configurable() || rule.group == Group::Validity) {
         return fail(
             format!("`--rule` cannot run `{name}`, which does not check a policy alone"),
             format!("`policy explain {name}` says what reports it."),

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 
 use super::accepted::FileFindings;
 use super::file::LintedFile;
-use crate::finding::{Rule, UNUSED_IGNORE};
+use crate::finding::{Group, Rule, UNUSED_IGNORE};
 use crate::lint::Levels;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::words::quote;
@@ -97,8 +97,11 @@ impl<'a> Configured<'a> {
         }
         let unchecked = self.unchecked(workspace)?;
         for ignore in &config.ignores {
-            // The ignores of a rule that is off wait for it to come back.
-            if used.contains(&ignore.span.start) || levels.level(ignore.rule).is_none() {
+            // The ignores of a rule that is off wait for it to come back. A client's file may differ from machine to machine.
+            if used.contains(&ignore.span.start)
+                || levels.level(ignore.rule).is_none()
+                || ignore.rule.group == Group::Exports
+            {
                 continue;
             }
             if unchecked.iter().any(|path| config.applies(ignore, path)) {

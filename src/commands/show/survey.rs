@@ -45,7 +45,7 @@ impl ShownGuarantee {
         let excepts = excepts.into_iter().map(str::to_owned);
         (!proof.is_out_of_scope()).then(|| Self {
             name: guarantee.name.clone(),
-            claim: guarantee.claim.described(),
+            claim: guarantee.promise(),
             status: proof.status.name(),
             covers: proof.tools.iter().map(|tool| tool.name.clone()).collect(),
             excepts: excepts
@@ -112,7 +112,7 @@ pub fn survey(
         classifier,
         usage,
         guarantees,
-        slicer: Slicer::new(policy),
+        slicer: Slicer::new(policy.without_questions()),
         sharers: sharers(policy),
     };
     let mut tools = work::each(&Vec::from_iter(names), |name| rows.row(name));
@@ -156,10 +156,18 @@ struct Rows<'a> {
 impl Rows<'_> {
     fn row(&self, name: &str) -> ShownTool {
         let Reach {
-            access,
+            mut access,
             calls,
             totals,
         } = Reach::of(&self.slicer, name, self.classifier.entry(name));
+        if self
+            .policy
+            .standing(name)
+            .listed
+            .is_some_and(|tool| self.policy.tools[tool].asks())
+        {
+            access = access.min(Access::Conditional);
+        }
         let mut unused_values = Vec::new();
         if let (Some(usage), Some(tool)) = (self.usage, self.policy.standing(name).listed)
             && access.is_callable()
@@ -204,8 +212,14 @@ impl Rows<'_> {
                     guarantee::told(self.guarantees, self.classifier, name, kind, entry),
                     kind,
                 ) {
+                    (Some(message), _) if entry.asks => {
+                        format!("{message} Otherwise a person is asked.")
+                    }
                     (Some(message), _) => message.to_owned(),
                     (None, EntryKind::Require) if words.is_empty() => continue,
+                    (None, _) if entry.asks && words.is_empty() => "always asks".to_owned(),
+                    (None, EntryKind::Require) if entry.asks => format!("asks unless {words}"),
+                    (None, EntryKind::DenyIf) if entry.asks => format!("asks if {words}"),
                     (None, EntryKind::DenyIf) if words.is_empty() => "always denied".to_owned(),
                     (None, EntryKind::Require) => format!("only if {words}"),
                     (None, EntryKind::DenyIf) => format!("denied if {words}"),

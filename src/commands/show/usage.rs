@@ -23,6 +23,7 @@ pub struct Calls {
     /// By today's policy.
     pub denied: u64,
     pub ran_and_denied: u64,
+    pub asked: u64,
     pub undecidable: u64,
 }
 
@@ -128,6 +129,7 @@ impl<'a> Usage<'a> {
         calls.ran += ran * line.repeat();
         let count = |decision, repeats| match decision {
             Decision::Allow => {}
+            Decision::Deny(denial) if denial.asks => calls.asked += repeats,
             Decision::Deny(_) => {
                 calls.denied += repeats;
                 calls.ran_and_denied += ran * repeats;
@@ -139,6 +141,7 @@ impl<'a> Usage<'a> {
         let listed = match screened {
             Screen::Denied(_) => return,
             Screen::Passed(listed) => listed,
+            Screen::Asked(rule) => rule.owner(),
             Screen::Unread(tool) => {
                 // The call may have had any value, so none is known to be unused.
                 self.allowlists[tool].clear();

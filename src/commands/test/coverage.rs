@@ -58,7 +58,8 @@ impl PolicyCoverage {
         let loaded = &replays.policy.loaded;
         let goals = goals(replays.policy.target(), &replays.coverage());
         let mut missed = Vec::new();
-        for goal in goals.iter().filter(|goal| goal.hits == 0) {
+        let counted = || goals.iter().filter(|goal| goal.counts());
+        for goal in counted().filter(|goal| goal.hits == 0) {
             missed.push(MissedGoal {
                 kind: goal.kind(),
                 line: goal.line,
@@ -66,8 +67,8 @@ impl PolicyCoverage {
             });
         }
         let share = Share {
-            covered: goals.len() - missed.len(),
-            total: goals.len(),
+            covered: counted().count() - missed.len(),
+            total: counted().count(),
         };
         let too_low = match min_percent {
             Some(required) if share.is_below(required) => Some(too_low(loaded, share, required)),

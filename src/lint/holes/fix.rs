@@ -47,10 +47,9 @@ impl Fix {
     fn applied_to(&self, tool: Option<&Tool>) -> Tool {
         let mut tool = tool.cloned().unwrap_or_default();
         match self {
-            Self::Add { kind, conditions } => tool.list_mut(*kind).push(Entry {
-                conditions: conditions.clone(),
-                on_deny: None,
-            }),
+            Self::Add { kind, conditions } => {
+                tool.list_mut(*kind).push(Entry::new(conditions.clone()))
+            }
             Self::Rewrite { id, test }
             | Self::Replace {
                 id,
@@ -71,11 +70,7 @@ fn value_json(test: &Test) -> serde_json::Value {
 
 fn entry_json(conditions: &[Condition]) -> serde_json::Value {
     let conditions = conditions.to_vec();
-    (&Entry {
-        conditions,
-        on_deny: None,
-    })
-        .into()
+    (&Entry::new(conditions)).into()
 }
 
 impl Facts<'_> {
@@ -96,6 +91,9 @@ impl Facts<'_> {
         ];
         // A new entry can only deny.
         if !matches!(fix, Fix::Add { .. }) {
+            if tool.asks() {
+                return None;
+            }
             faults.push(after.and(!before));
         }
         let is_safe = faults

@@ -6,7 +6,11 @@ pub fn check(facts: &Facts) -> Vec<Diagnostic> {
     let others_fit =
         || facts.ask(|solver| Formula::first_call(policy, None).is_possible(solver)) != Some(false);
     let others_open = policy.default == Effect::Allow && !policy.hides_all() && others_fit();
-    if !facts.damage.is_none() || others_open || facts.tools.iter().any(|tool| tool.open) {
+    if !facts.damage.is_none()
+        || others_open
+        || policy.asks()
+        || facts.tools.iter().any(|tool| tool.open)
+    {
         return Vec::new();
     }
     let finding = |place, label, help| {

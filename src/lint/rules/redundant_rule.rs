@@ -9,10 +9,11 @@ pub fn check(facts: &Facts) -> Vec<Diagnostic> {
     let policy = facts.policy;
     let slicer = Slicer::new(policy);
     let mut candidates = Vec::new();
-    for tool in facts.ruled() {
+    // To the analysis a question is a denial, behind which other rules may seem to do nothing.
+    for tool in facts.ruled().filter(|tool| !tool.asks()) {
         candidates.extend(suspects(facts, tool));
     }
-    if facts.tools.iter().any(|tool| tool.open) {
+    if facts.tools.iter().any(|tool| tool.open) && !policy.asks() {
         candidates.extend(policy.own_limits(None).map(|placed| placed.rule));
     }
 

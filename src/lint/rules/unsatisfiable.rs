@@ -36,7 +36,7 @@ pub fn check(facts: &Facts) -> Vec<Diagnostic> {
                     .help(help),
             );
         }
-        if !explained && !tool.open && impossible(Formula::passing(Some(rules))) {
+        if !explained && !tool.asks() && !tool.open && impossible(Formula::passing(Some(rules))) {
             let message = format!("no call can meet all the rules of {}", quote(tool.name));
             let help = "Every `require` entry must hold and no `deny_if` entry may. For alternatives, use `in`.";
             findings.push(

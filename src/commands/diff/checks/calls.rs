@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use crate::commands::diff::approval::digest;
 use crate::files::{self, Input};
-use crate::model::{Effect, Keyword, Number};
+use crate::model::{Expectation, Keyword, Number};
 use crate::text::diagnostic::Result;
 use crate::text::json::{Json, Kind};
 use crate::text::words::shorten;
@@ -21,6 +21,7 @@ const LONGEST_SHOWN: usize = 300;
 #[derive(Default)]
 pub struct Expected {
     pub allowed: u64,
+    pub asked: u64,
     pub denied: u64,
     pub unchecked: u64,
     /// The fewest times that one trace expects it to be allowed before it expects a denial.
@@ -28,7 +29,7 @@ pub struct Expected {
     /// The number of the last trace that had it, and how often that one has expected it to be allowed.
     trace: usize,
     allowed_in_trace: u64,
-    /// At the merge base, the first line that expects a denial.
+    /// At the merge base, the first line that expects a denial or a question.
     pub denial: Option<Box<Shown>>,
     pub locked: Vec<Locked>,
 }
@@ -45,7 +46,7 @@ pub struct Shown {
 pub struct Locked {
     pub shown: Shown,
     pub calls: u64,
-    pub expect: Option<Effect>,
+    pub expect: Option<Expectation>,
     /// A hash of its `at` and `outcome`.
     circumstances: u64,
     rule: Option<String>,
@@ -132,18 +133,19 @@ impl Calls {
             tally.allowed_in_trace = 0;
         }
         match line.expect() {
-            Some(Effect::Allow) => {
+            Some(Expectation::Allow) => {
                 tally.allowed += line.repeat();
                 tally.allowed_in_trace += line.repeat();
             }
-            Some(Effect::Deny) => {
+            Some(Expectation::Deny) => {
                 tally.denied += line.repeat();
                 let soonest = tally.soonest_denial.unwrap_or(u64::MAX);
                 tally.soonest_denial = Some(soonest.min(tally.allowed_in_trace));
             }
+            Some(Expectation::Ask) => tally.asked += line.repeat(),
             None => tally.unchecked += line.repeat(),
         }
-        if side == Version::Before && line.expect() == Some(Effect::Deny) {
+        if side == Version::Before && line.expect() > Some(Expectation::Allow) {
             tally.denial.get_or_insert_with(|| Box::new(shown()));
         }
         if line.is_locked() {

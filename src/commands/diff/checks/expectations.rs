@@ -8,7 +8,7 @@ use super::calls::{Calls, Expected, Locked, Shown, Version};
 use super::loosened::{Kind, Loosened};
 use super::sides::Sides;
 use crate::files;
-use crate::model::Effect;
+use crate::model::Expectation;
 use crate::text::diagnostic::Result;
 use crate::text::words::quote;
 use crate::workspace::{TRACES, Tree, Workspace};
@@ -136,12 +136,15 @@ fn old_policy(sides: &mut Sides, trace: &Path) -> Option<PathBuf> {
 }
 
 fn of_call(before: Expected, mut after: Expected) -> Vec<Loosened> {
-    let is_less_denied = after.denied < before.denied;
+    let is_less_denied =
+        after.denied < before.denied || after.denied + after.asked < before.denied + before.asked;
     // A denial that is expected further down must not hide the one that went.
     let is_denied_later =
         before.soonest_denial.is_some() && after.soonest_denial > before.soonest_denial;
     let outcome = if (is_less_denied || is_denied_later) && after.allowed > before.allowed {
         Some("is now expected to be allowed")
+    } else if is_less_denied && after.asked > before.asked {
+        Some("is now expected to ask")
     } else if is_less_denied && after.unchecked > before.unchecked {
         Some("now has no expectation")
     } else {
@@ -156,7 +159,7 @@ fn of_call(before: Expected, mut after: Expected) -> Vec<Loosened> {
         }
         let tool = quote(&old.shown.tool);
         let summary = match outcome {
-            Some(outcome) if old.expect == Some(Effect::Deny) => {
+            Some(outcome) if old.expect == Some(Expectation::Deny) => {
                 is_told = true;
                 format!("A call to {tool} that a locked line expected to be denied {outcome}.")
             }
@@ -166,7 +169,12 @@ fn of_call(before: Expected, mut after: Expected) -> Vec<Loosened> {
     }
     if let (Some(outcome), Some(shown), false) = (outcome, before.denial, is_told) {
         let tool = quote(&shown.tool);
-        let summary = format!("A call to {tool} that was expected to be denied {outcome}.");
+        let stopped = if before.denied > 0 {
+            "be denied"
+        } else {
+            "ask"
+        };
+        let summary = format!("A call to {tool} that was expected to {stopped} {outcome}.");
         found.push(entry(Kind::Expectation, *shown, summary, more_allowed));
     }
     found

@@ -8,6 +8,7 @@ mod catalogs;
 mod enforcement;
 mod expectations;
 mod guarantees;
+mod hook;
 mod loosened;
 mod proofs;
 mod run;

@@ -110,7 +110,10 @@ impl Trial<'_> {
         proof: &Proof,
         is_shared: bool,
     ) -> Option<(Kind, String)> {
-        let (policy, name) = (policy_or_none(self.new), quote(self.file));
+        let (policy, name) = (
+            policy_or_none(self.new).without_questions(),
+            quote(self.file),
+        );
         let checked = BTreeSet::from_iter(proof.tools.iter().map(|tool| &tool.name));
         let dropped = held
             .tools

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::guarantees::Base;
 use super::loosened::Loosened;
 use super::sides::{Sides, base_workspace};
-use super::{accepted, enforcement, expectations, guarantees, settings};
+use super::{accepted, enforcement, expectations, guarantees, hook, settings};
 use crate::commands::diff::options::Options;
 use crate::commands::diff::pair::Pair;
 use crate::commands::diff::versions::Versions;
@@ -47,6 +47,7 @@ pub fn loosened(
     };
     let (mut found, bases) = guarantees::loosened(&mut sides)?;
     found.extend(enforcement::loosened(&sides));
+    found.extend(hook::loosened(&mut sides)?);
     found.extend(settings::loosened(&mut sides)?);
     found.extend(accepted::loosened(&sides)?);
     found.extend(expectations::loosened(&mut sides)?);

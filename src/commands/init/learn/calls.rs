@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
 use crate::files;
-use crate::model::Effect;
+use crate::model::Expectation;
 use crate::text::diagnostic::Result;
 use crate::text::words::quote;
 use crate::trace::{Line, TraceReader, read_ahead};
@@ -43,7 +43,7 @@ impl Trace {
             &mut TraceReader::new(&name, files::open(stored)?),
             |batch| {
                 for line in batch.lines() {
-                    if line.expect() == Some(Effect::Deny) {
+                    if line.expect() == Some(Expectation::Deny) {
                         left_out += line.repeat();
                     } else if result.is_ok() {
                         result = visit(&line);

@@ -11,14 +11,15 @@ use serde_json::{Value, json};
 use super::charges;
 use super::flights::{Flight, Flights};
 use crate::engine::{Charge, Engine};
-use crate::model::{Call, Decision, Effect, Instant, Outcome, Policy, Window};
+use crate::model::{Call, Decision, Expectation, Instant, Outcome, Policy, Window};
 use crate::text::json::Json;
 use crate::trace::{Expect, Line};
 
+#[derive(Clone)]
 pub struct Gateway<'p> {
     pub policy: &'p Policy,
-    live: Engine<'p>,
-    replay: Engine<'p>,
+    pub live: Engine<'p>,
+    pub replay: Engine<'p>,
     in_flight: Flights,
     /// By a counter's name, the time of the last restored call whose amount is not in the log.
     unweighed: BTreeMap<String, Instant>,
@@ -26,6 +27,8 @@ pub struct Gateway<'p> {
 
 pub struct Ruling {
     pub decision: Decision,
+    /// It is allowed, or a person will be asked.
+    pub runs: bool,
     /// What the line may expect, or why it may not.
     pub expect: Result<Expect, &'static str>,
     /// The line's `meta`, from which a later run restores the counters.
@@ -34,16 +37,24 @@ pub struct Ruling {
 }
 
 impl Ruling {
-    /// The outcome that the call is logged with, before the server has answered.
-    pub fn first_outcome(&self) -> Option<Outcome> {
-        if self.decision.denial().is_none() {
-            Some(Outcome::Pending)
-        } else if self.expect.is_err() {
-            // A replay may allow this call, and must not use quota that the real one never did.
-            Some(Outcome::RpcError)
+    /// What the agent is told, if the call does not run.
+    pub fn refusal(&self, policy: &Policy) -> Option<String> {
+        let denial = self.decision.denial().filter(|_| !self.runs)?;
+        let why = if denial.asks {
+            " No person can be asked here, so it is denied."
         } else {
-            None
-        }
+            ""
+        };
+        Some(format!("{}{why}", policy.message(denial)))
+    }
+
+    /// A replay may let this call through, and must not use quota that the real one never did.
+    pub(super) fn outcome_if_stopped(&self) -> Option<Outcome> {
+        (!matches!(self.expect, Ok(Expect::Deny(_)))).then_some(Outcome::RpcError)
+    }
+
+    pub(super) fn uses_quota(&self) -> bool {
+        !self.meta["charges"][0].is_null()
     }
 }
 
@@ -58,11 +69,19 @@ impl<'p> Gateway<'p> {
         }
     }
 
-    /// Counts a line from an earlier run.
-    pub fn restore(&mut self, line: &Line) {
+    pub fn forget_lines(&mut self) {
+        self.replay = Engine::new(self.policy);
+        self.in_flight = Flights::default();
+    }
+
+    /// Whether no call can get its quota back.
+    pub fn is_settled(&self) -> bool {
+        self.in_flight.is_empty()
+    }
+
+    /// Counts a line of another process, on the live counters too if it `is_new` to them. Says whether it is now in flight as `number`.
+    pub fn restore(&mut self, line: &Line, is_new: bool, number: Option<u64>) -> bool {
         let call = line.call();
-        self.replay
-            .play(&call, line.repeat(), line.outcome(), |_, _| {});
         let (mut recorded, mut was_denied) = (None, false);
         for member in line.meta().members() {
             match &*member.name() {
@@ -71,21 +90,66 @@ impl<'p> Gateway<'p> {
                 _ => {}
             }
         }
-        let Some(recorded) = recorded else {
-            if line.expect() != Some(Effect::Deny) && call.args.is_some() {
+        // Only a tool with a limit is worth deciding again.
+        let is_limited = self
+            .policy
+            .limits_for(self.policy.standing(call.tool).listed)
+            .next()
+            .is_some();
+        let mut replayed = None;
+        if is_limited {
+            self.replay
+                .play(&call, line.repeat(), line.outcome(), |decision, _| {
+                    replayed = decision.kind()
+                });
+        }
+        let Some(recorded) = recorded.filter(|_| is_new) else {
+            if is_new
+                && is_limited
+                && line.expect() != Some(Expectation::Deny)
+                && call.args.is_some()
+            {
                 self.live
                     .play(&call, line.repeat(), line.outcome(), |_, _| {});
             }
-            return;
+            return false;
         };
         if line.outcome() == Outcome::RpcError || was_denied {
-            return;
+            return false;
         }
         let recount = charges::recount(self.policy, &call, recorded);
         charge(&mut self.live, &recount.charges, &call);
         for counter in recount.unweighed {
             self.unweighed.insert(counter, call.at);
         }
+        let is_charged =
+            number.is_some() && matches!(replayed, Some(Expectation::Allow | Expectation::Ask));
+        let replay = if is_charged {
+            self.replay.charges(&call)
+        } else {
+            Vec::new()
+        };
+        self.take_off(number, &call, recount.charges, replay)
+    }
+
+    fn take_off(
+        &mut self,
+        number: Option<u64>,
+        call: &Call,
+        live: Vec<Charge>,
+        replay: Vec<Charge>,
+    ) -> bool {
+        let Some(number) = number.filter(|_| !live.is_empty()) else {
+            return false;
+        };
+        let flight = Flight {
+            grant: call.grant.to_owned(),
+            at: call.at,
+            live,
+            replay,
+        };
+        self.in_flight.insert(number, flight);
+        true
     }
 
     /// The counters that lack the amount of an earlier call made on the day of `now`.
@@ -97,7 +161,7 @@ impl<'p> Gateway<'p> {
     }
 
     /// Decides without counting. `written` is the call as the log will have it.
-    pub fn decide(&mut self, call: &Call, written: &Call) -> Ruling {
+    pub fn decide(&mut self, call: &Call, written: &Call, can_ask: bool) -> Ruling {
         // With this outcome an engine gives back all that it charged.
         let decision = self.live.decide(call, Outcome::RpcError);
         self.in_flight.expire(call.at);
@@ -118,7 +182,8 @@ impl<'p> Gateway<'p> {
             }
             _ => Err("an earlier redaction or policy would change its decision in a replay"),
         };
-        let meta = if let Some(denial) = decision.denial() {
+        let stop = decision.denial().filter(|denial| !(denial.asks && can_ask));
+        let meta = if let Some(denial) = stop {
             let rule = self.policy.list_pointer(denial.rule);
             json!({ "charges": [], "denied": rule.as_str() })
         } else {
@@ -126,38 +191,31 @@ impl<'p> Gateway<'p> {
         };
         Ruling {
             decision,
+            runs: stop.is_none(),
             expect,
             meta,
             replayed,
         }
     }
 
-    /// Counts an allowed call once it is in the log.
-    pub fn count(&mut self, number: u64, call: &Call, written: &Call, ruling: &Ruling) {
+    /// Counts a call that runs. With a `number`, it is in flight until that is settled.
+    pub fn count(&mut self, number: Option<u64>, call: &Call, written: &Call, ruling: &Ruling) {
         let live = self.live.charges(call);
         charge(&mut self.live, &live, call);
         let mut replay = Vec::new();
-        match ruling.replayed {
-            Decision::Allow => {
+        match ruling.replayed.kind() {
+            Some(Expectation::Allow | Expectation::Ask) => {
                 replay = self.replay.charges(written);
                 charge(&mut self.replay, &replay, call);
             }
-            Decision::Undecidable(_) => {
+            None => {
                 for Charge { counter, amount } in self.replay.charges(written) {
                     self.replay.doubt(&counter, call.grant, call.at, amount);
                 }
             }
-            Decision::Deny(_) => {}
+            Some(Expectation::Deny) => {}
         }
-        if !live.is_empty() {
-            let flight = Flight {
-                grant: call.grant.to_owned(),
-                at: call.at,
-                live,
-                replay,
-            };
-            self.in_flight.insert(number, flight);
-        }
+        self.take_off(number, call, live, replay);
     }
 
     /// Gives a call's quota back if the server answered it with a JSON-RPC error.

@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use crate::engine::{Charge, Leeway};
 use crate::model::{Counter, Instant, Window};
 
+#[derive(Clone)]
 pub struct Flight {
     pub grant: String,
     pub at: Instant,
@@ -16,7 +17,7 @@ pub struct Flight {
 }
 
 /// One counter, for one grant, in one window.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 struct Cell {
     counter: Counter,
     /// None for a pooled counter.
@@ -34,7 +35,7 @@ impl Cell {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Flights {
     /// By the call's number, and so in order of time.
     calls: BTreeMap<u64, Flight>,
@@ -43,6 +44,10 @@ pub struct Flights {
 }
 
 impl Flights {
+    pub fn is_empty(&self) -> bool {
+        self.calls.is_empty()
+    }
+
     pub fn insert(&mut self, number: u64, flight: Flight) {
         self.add_refunds(&flight, 1);
         self.calls.insert(number, flight);

@@ -1,0 +1,15 @@
+//! An agent client's own tools, as the calls of one more server: its shell, its files and its web tool.
+
+mod action;
+#[cfg(all(test, unix))]
+mod laws;
+mod places;
+mod programs;
+mod shell;
+mod syntax;
+mod word;
+
+pub use action::{Action, NAME, catalog, categories};
+pub use places::{Places, resolved};
+pub use shell::of_patch;
+pub use syntax::of_line;
