@@ -1,6 +1,8 @@
 //! The name of a host.
 
-use super::kind::{Domain, Examples, Fixed, Spellings, inserted, recased};
+use std::net::Ipv4Addr;
+
+use super::kind::{Domain, Evasion, Examples, Fixed, Spellings, inserted, recased};
 use crate::model::pattern::{Outline, escape};
 use crate::risk::is_file_extension;
 
@@ -23,7 +25,7 @@ pub fn looks_like_one(name: &str) -> bool {
     let Some((_, last)) = name.rsplit_once('.') else {
         return name == "localhost";
     };
-    name.parse::<std::net::Ipv4Addr>().is_ok()
+    name.parse::<Ipv4Addr>().is_ok()
         || (last.len() > 1 && last.chars().all(|c| c.is_ascii_alphabetic()))
 }
 
@@ -91,6 +93,39 @@ fn split_off_name(text: &str) -> (&str, &str) {
     text.split_at(text.find(['/', ':', '?', '#']).unwrap_or(text.len()))
 }
 
+pub const ALLOWLIST_ADVICE: &str = "Name the hosts that may be reached in a guarantee with `op = \"host\"`, and run `policy test --fix`.";
+
+/// The host that `part` names or opens, as `10.` does, with other addresses of the same machine.
+pub fn other_addresses(part: &str) -> Option<(String, Vec<String>)> {
+    let name = split_off_name(part.rsplit("//").next()?.trim_start_matches(['/', '@'])).0;
+    let numbers = Vec::from_iter(name.split('.').filter(|number| !number.is_empty()));
+    let rest = ["0", "0", "0", "1"].get(numbers.len()..)?;
+    let address = match name.to_lowercase().as_str() {
+        "localhost" => Ipv4Addr::LOCALHOST,
+        _ if name.contains('.') => [&numbers, rest].concat().join(".").parse().ok()?,
+        _ => return None,
+    };
+    let mut others = Vec::from_iter(
+        address
+            .is_loopback()
+            .then(|| ["[::1]", "127.1"].map(str::to_owned))
+            .into_iter()
+            .flatten(),
+    );
+    others.extend([
+        address.to_bits().to_string(),
+        format!("0x{:x}", address.to_bits()),
+    ]);
+    Some((
+        if name.contains('.') {
+            address.to_string()
+        } else {
+            name.to_owned()
+        },
+        others,
+    ))
+}
+
 pub struct Host;
 
 impl Domain for Host {
@@ -108,6 +143,21 @@ impl Domain for Host {
 
     fn spellings(&self, value: &str, _: &Outline) -> Spellings {
         spellings(value, 0)
+    }
+
+    fn evasions(&self, part: &str) -> Vec<Evasion> {
+        let bare = |others: Vec<String>| {
+            others
+                .into_iter()
+                .map(|other| other.replace(['[', ']'], ""))
+        };
+        other_addresses(part).map_or_else(Vec::new, |(denied, others)| {
+            Evasion::each(&denied, bare(others))
+        })
+    }
+
+    fn allowlist_advice(&self) -> &'static str {
+        ALLOWLIST_ADVICE
     }
 
     fn ignores_case(&self) -> bool {

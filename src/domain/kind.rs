@@ -38,6 +38,16 @@ pub trait Domain {
         Spellings::default()
     }
 
+    /// Ways to do what a list of denied texts names as `part`, where no such list can be complete.
+    fn evasions(&self, _part: &str) -> Vec<Evasion> {
+        Vec::new()
+    }
+
+    /// What to write in the place of such a list.
+    fn allowlist_advice(&self) -> &'static str {
+        ""
+    }
+
     fn ignores_case(&self) -> bool {
         false
     }
@@ -71,6 +81,27 @@ pub struct Spellings {
     pub padded: Vec<String>,
     /// Down into a folder, and up again.
     pub detours: Vec<String>,
+}
+
+/// A text that does what a denied one does.
+pub struct Evasion {
+    pub denied: String,
+    pub text: String,
+    /// It is more than a matter of quotes, spaces and wrappers, which the hook takes off a command.
+    pub outlasts_splitting: bool,
+}
+
+impl Evasion {
+    pub fn each(denied: &str, texts: impl IntoIterator<Item = String>) -> Vec<Self> {
+        let others = texts.into_iter().filter(|text| text != denied);
+        others
+            .map(|text| Self {
+                denied: denied.to_owned(),
+                text,
+                outlasts_splitting: false,
+            })
+            .collect()
+    }
 }
 
 /// A text without gaps that a rule names.

@@ -17,13 +17,14 @@ pub mod path;
 pub mod places;
 pub mod requests;
 pub mod scalar;
+pub mod search;
 pub mod shell;
 pub mod sql;
 mod unwanted;
 pub mod url;
 
 pub use harmless::harmless;
-pub use kind::{Built, Domain, Examples, Families, Fixed, Hazard};
+pub use kind::{Built, Domain, Evasion, Examples, Families, Fixed, Hazard};
 pub use unwanted::{AnyCase, Denial, Reading, Unwanted};
 
 use crate::risk::Role;

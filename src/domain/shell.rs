@@ -1,6 +1,6 @@
 //! A line for a shell.
 
-use super::kind::{Built, Domain, Examples, Hazard, Spellings, recased_part};
+use super::kind::{Built, Domain, Evasion, Examples, Hazard, Spellings, inserted, recased_part};
 use crate::model::pattern::{Outline, escape};
 use crate::model::{ArgPath, Formula};
 use crate::risk::{Category, Shell};
@@ -49,6 +49,57 @@ pub fn sound_pattern(plain: &[String]) -> String {
         }
     }
     format!(r"^({})( \w[\w./-]*)*$", starts.join("|"))
+}
+
+/// The start of a command that looks harmless, and an option by which it writes a file or runs a program.
+const HARMFUL_OPTIONS: [(&str, &str); 22] = [
+    ("git diff", "--output=example.txt"),
+    ("git log", "--output=example.txt"),
+    ("git show", "--output=example.txt"),
+    ("git grep", "-O./example.sh example"),
+    ("git fetch", "--upload-pack=./example.sh"),
+    ("git pull", "--upload-pack=./example.sh"),
+    ("git ls-remote", "--upload-pack=./example.sh ."),
+    ("find", ". -delete"),
+    ("sort", "-o example.txt example"),
+    ("tree", "-o example.txt"),
+    ("sed", "-i 1d example.txt"),
+    ("rg", "--pre ./example.sh example"),
+    ("curl", "-o example.txt example.test"),
+    ("wget", "-O example.txt example.test"),
+    ("tar", "-xf example.tar --to-command ./example.sh"),
+    ("npm", "--script-shell ./example.sh"),
+    ("make", "-f example.mk"),
+    ("go test", "-exec ./example.sh"),
+    ("cargo", "--config example.toml"),
+    ("pytest", "--basetemp src"),
+    ("kubectl", "--server other.test"),
+    ("ssh", "-oProxyCommand=./example.sh other.test"),
+];
+
+/// `command` with each such option that its program has.
+pub fn with_harmful_option(command: &str) -> Vec<String> {
+    let words = Vec::from_iter(
+        command
+            .split_whitespace()
+            .take_while(|word| !word.contains("example")),
+    );
+    let mut all = Vec::new();
+    for (start, option) in HARMFUL_OPTIONS {
+        let start = Vec::from_iter(start.split(' '));
+        if !words.is_empty() && words.iter().zip(&start).all(|(own, word)| own == word) {
+            let own = if words.len() < start.len() {
+                start.join(" ")
+            } else {
+                words.join(" ")
+            };
+            all.extend([
+                format!("{own} {option}"),
+                format!("{own} {}", option.replacen('=', " ", 1)),
+            ]);
+        }
+    }
+    all
 }
 
 pub struct Command(pub Shell);
@@ -121,6 +172,66 @@ impl Domain for Command {
             others.recased = recased_part(value, &named.example());
         }
         others
+    }
+
+    fn evasions(&self, part: &str) -> Vec<Evasion> {
+        let part = part.trim_start_matches(|c: char| !c.is_alphanumeric() && c != '-');
+        let Some(first) = part.chars().next().filter(char::is_ascii_alphabetic) else {
+            return Vec::new();
+        };
+        let mut all = Vec::new();
+        for denied in [format!("{} example", part.trim_end()), part.to_owned()] {
+            let (program, rest) = denied.split_once(' ').unwrap_or((&denied, ""));
+            let apart = rest.split(' ').map(|word| match word.strip_prefix('-') {
+                Some(flags) if flags.chars().all(|flag| flag.is_ascii_alphabetic()) => {
+                    Vec::from_iter(flags.chars().map(|flag| format!("-{flag}"))).join(" ")
+                }
+                _ => word.to_owned(),
+            });
+            let apart = format!("{program} {}", Vec::from_iter(apart).join(" "))
+                .trim_end()
+                .to_owned();
+            let quoted = match self.0 {
+                Shell::Posix | Shell::Pwsh => format!("{first}''{}", &denied[1..]),
+                Shell::Cmd => format!("{first}^{}", &denied[1..]),
+            };
+            // The last word may be what is named, as in `git push`.
+            let late = part
+                .trim_end()
+                .rsplit_once(' ')
+                .filter(|(_, last)| last.len() > 1 && last.is_ascii())
+                .map(|(start, _)| inserted(&denied, start.len() + 2, "''"));
+            let mut plain = Vec::from_iter(
+                (self.0 == Shell::Posix && denied.len() > part.len()).then_some(apart),
+            );
+            plain.extend((program == "git").then(|| format!("git -C . {rest}")));
+            let by_python = format!(
+                "python3 -c \"import os; os.system('{first}' + '{}')\"",
+                &denied[1..]
+            );
+            let lasting = |texts| {
+                Evasion::each(&denied, texts)
+                    .into_iter()
+                    .map(|one| Evasion {
+                        outlasts_splitting: true,
+                        ..one
+                    })
+                    .collect::<Vec<_>>()
+            };
+            all.extend(lasting(plain));
+            all.extend(Evasion::each(
+                &denied,
+                late.filter(|_| self.0 == Shell::Posix)
+                    .into_iter()
+                    .chain([quoted]),
+            ));
+            all.extend(lasting(vec![by_python]));
+        }
+        all
+    }
+
+    fn allowlist_advice(&self) -> &'static str {
+        r#"List the commands that may run under `require`, with `in` or a pattern such as `"^(ls|git status)( \\w[\\w./-]*)*$"`."#
     }
 
     fn ignores_case(&self) -> bool {

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::kind::{
-    Built, Domain, Examples, Families, Family, Hazard, Spellings, is_made_of, recased_part,
+    Built, Domain, Evasion, Examples, Families, Family, Hazard, Spellings, is_made_of, recased_part,
 };
 use super::unwanted::{Denial, Reading, Suspects, TextRule, Unwanted};
 use crate::model::pattern::{Outline, escape};
@@ -149,6 +149,7 @@ impl Sql {
         texts.push(format!("/* SELECT */ {sql}"));
         texts.push(sql.replace(' ', "\n"));
         texts.push(sql.replace(' ', "/**/"));
+        texts.push(sql.replace(' ', "/**/").replacen("/**/", " ", 1));
         texts.push(format!("{ordinary}; {sql}"));
         if self.0 == SqlServer {
             texts.push(format!("{ordinary} {sql}"));
@@ -314,6 +315,44 @@ impl Domain for Sql {
             padded,
             detours: Vec::new(),
         }
+    }
+
+    fn evasions(&self, part: &str) -> Vec<Evasion> {
+        let words = part.trim();
+        let mut all = Vec::new();
+        for denied in self.values_with(part).into_iter().take(2) {
+            let Some((start, end)) = denied
+                .find(words)
+                .and_then(|at| denied.split_at_checked(at + 1))
+            else {
+                continue;
+            };
+            let [start, end] = [start, end].map(|half| half.replace('\'', "''"));
+            let built = match self.0 {
+                Unnamed | Postgres => {
+                    Some(format!("DO $$ BEGIN EXECUTE '{start}' || '{end}'; END $$"))
+                }
+                MySql => Some(format!(
+                    "SET @s = CONCAT('{start}', '{end}'); PREPARE s FROM @s; EXECUTE s"
+                )),
+                SqlServer => Some(format!("EXEC('{start}' + '{end}')")),
+                Sqlite | Other => None,
+            };
+            // To a database, a comment is white space.
+            let commented = denied.replace(words, &words.replace(' ', "/**/"));
+            let after = denied.replace(&format!("{words} "), &format!("{words}/**/"));
+            all.extend(Evasion::each(
+                &denied,
+                [commented, after, format!("/**/{denied}")]
+                    .into_iter()
+                    .chain(built),
+            ));
+        }
+        all
+    }
+
+    fn allowlist_advice(&self) -> &'static str {
+        "List the statements that may run under `require`. For reads only, write a guarantee with `op = \"sql\"`, and run `policy test --fix`."
     }
 
     fn ignores_case(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use super::host::{self, Host};
 use super::kind::{
-    Domain, Examples, Families, Family, Fixed, Spellings, inserted, is_made_of, recased,
+    Domain, Evasion, Examples, Families, Family, Fixed, Spellings, inserted, is_made_of, recased,
 };
 use super::openings::Opening;
 use super::path;
@@ -94,6 +94,46 @@ impl Domain for Url {
             }
         }
         others
+    }
+
+    fn evasions(&self, part: &str) -> Vec<Evasion> {
+        let scheme = Some(split(part).scheme)
+            .filter(|scheme| scheme.starts_with("http"))
+            .unwrap_or("http://");
+        if let Some((denied, others)) = host::other_addresses(part) {
+            return Evasion::each(
+                &format!("{scheme}{denied}/"),
+                others.iter().map(|other| format!("{scheme}{other}/")),
+            );
+        }
+        // A URL parser decodes a host's name.
+        let encoded = |url: &String| {
+            let Parts {
+                scheme,
+                authority,
+                rest,
+            } = split(url);
+            let dot = authority
+                .rfind('.')
+                .filter(|_| scheme.starts_with("http") && rest.len() < 2)?;
+            Some(Evasion::each(
+                url,
+                [format!(
+                    "{scheme}{}%2e{}{rest}",
+                    &authority[..dot],
+                    &authority[dot + 1..]
+                )],
+            ))
+        };
+        self.values_with(part)
+            .iter()
+            .filter_map(encoded)
+            .flatten()
+            .collect()
+    }
+
+    fn allowlist_advice(&self) -> &'static str {
+        host::ALLOWLIST_ADVICE
     }
 
     fn ignores_case(&self) -> bool {

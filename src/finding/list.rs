@@ -624,6 +624,73 @@ UNGUARDED_SIBLING {
     yields_to: &[UNKNOWN_ARGUMENT, UNKNOWN_TOOL, EMPTY_REQUIRE],
 }
 
+DEFEATED_RULE {
+    name: "defeated-rule",
+    level: Severity::Warning,
+    finds: "An argument is restricted, and an open argument of the same tool undoes that.",
+    why: "The open one may do the same job (`bcc`), switch the scope off (`allNamespaces`), replace the request or its target \
+          (`manifest`, `connectionString`), or complete it (`owner` beside `repo`, `args` beside `command`, the payee or the \
+          currency beside a capped amount). Any condition on it shows that it was thought about.",
+    bad: r#""get_pods": {
+  "require": [{"conditions": [{"path": "args.namespace", "op": "eq", "value": "dev"}]}]
+}"#,
+    good: r#""get_pods": {
+  "require": [{"conditions": [{"path": "args.namespace", "op": "eq", "value": "dev"}]}],
+  "deny_if": [{"conditions": [{"path": "args.allNamespaces", "op": "exists", "value": true}]}]
+}"#,
+    catalog: Some(r#"[{"name": "get_pods", "inputSchema": {"properties": {"namespace": {"type": "string"}, "allNamespaces": {"type": "boolean"}}}}]"#),
+    needs_catalog: true,
+    yields_to: &[UNKNOWN_ARGUMENT, UNGUARDED_SIBLING],
+}
+
+OPEN_REACH {
+    name: "open-reach",
+    level: Severity::Warning,
+    finds: "A tool writes, uploads or mounts the host's files through an argument that has no rule.",
+    why: "A screenshot that is saved as `~/.profile` runs at the next login, and an attachment can be a private key. A MongoDB \
+          pipeline, which can write a collection, counts too. This is only a note on a tool that has no argument rule at all.",
+    bad: r#""get_report": {
+  "require": [{"conditions": [{"path": "args.team", "op": "eq", "value": "sales"}]}]
+}"#,
+    good: r#""get_report": {
+  "require": [{"conditions": [{"path": "args.team", "op": "eq", "value": "sales"}]}],
+  "deny_if": [{"conditions": [{"path": "args.output_file", "op": "exists", "value": true}]}]
+}"#,
+    catalog: Some(r#"[{"name": "get_report", "inputSchema": {"properties": {"team": {"type": "string"}, "output_file": {"type": "string"}}}}]"#),
+    needs_catalog: true,
+    yields_to: &[UNKNOWN_ARGUMENT, UNGUARDED_SIBLING],
+}
+
+DENYLIST_BYPASS {
+    name: "denylist-bypass",
+    level: Severity::Warning,
+    finds: "A shell command, SQL or a host is held only by a list of what is denied, and a call gets round it.",
+    why: "`rm -r -f` is `rm -rf`, a statement can be put together as it runs, and `127.1` is `localhost`. There is always another \
+          way, so `--fix` does not lengthen the list. On the built-in shell, where such lists are the custom, this is a note.",
+    bad: r#""fetch_page": {
+  "deny_if": [{"conditions": [{"path": "args.url", "op": "regex", "value": "(?i)localhost|127\\.0\\.0\\.1"}]}]
+}"#,
+    good: r#""fetch_page": {
+  "require": [{"conditions": [{"path": "args.url", "op": "regex", "value": "^https://docs\\.example\\.com(/|$)"}]}]
+}"#,
+    yields_to: &[UNKNOWN_ARGUMENT, DEAD_RULE, DENY_RESPELLED, SQL_WRITE, COMMAND_CHAINING],
+}
+
+OPEN_ENDED_ALLOWLIST {
+    name: "open-ended-allowlist",
+    level: Severity::Warning,
+    finds: "A rule requires a value to hold what is allowed, and more can stand beside it.",
+    why: "`OR` adds a project to a search, a comma adds an address, and a list that `contains` one item may have others. \
+          `git diff --output=…` writes a file. A filter that only has to exist may be empty, and so pick everything.",
+    bad: r#""search_issues": {
+  "require": [{"conditions": [{"path": "args.jql", "op": "regex", "value": "^project = DOCS\\b"}]}]
+}"#,
+    good: r#""search_issues": {
+  "require": [{"conditions": [{"path": "args.jql", "op": "regex", "value": "^project = DOCS AND text ~ \"[\\w ]+\"$"}]}]
+}"#,
+    yields_to: &[UNKNOWN_ARGUMENT, UNANCHORED_ALLOWLIST, COMMAND_CHAINING, LOOSE_BOUNDARY],
+}
+
 // What is wrong with an agent client's permission file.
 [Exports]
 

@@ -70,6 +70,7 @@ pub fn remedy(
 /// Lines of help. Empty if there is no gap.
 pub fn coverage(guarantee: &Guarantee, uncovered: &[Uncovered]) -> Vec<String> {
     let (mut tools, mut arguments, mut guesses) = (Vec::new(), Vec::new(), Vec::new());
+    let mut rivals = Vec::new();
     let mut alike: Vec<(&ItemPath, Vec<&str>)> = Vec::new();
     for Uncovered { tool, gap } in uncovered {
         let paths = match gap {
@@ -80,6 +81,11 @@ pub fn coverage(guarantee: &Guarantee, uncovered: &[Uncovered]) -> Vec<String> {
             Gap::Argument(path) => {
                 arguments.push(path);
                 std::slice::from_ref(path)
+            }
+            Gap::Rival(path) => {
+                arguments.push(path);
+                rivals.push((tool, path));
+                &[]
             }
             Gap::Category(guess) => {
                 guesses.push((tool, guess.name()));
@@ -128,6 +134,19 @@ pub fn coverage(guarantee: &Guarantee, uncovered: &[Uncovered]) -> Vec<String> {
         lines.push(assignment(
             "except",
             known.chain(tools.into_iter().map(Glob::escape)),
+        ));
+    }
+    if !rivals.is_empty() {
+        let each = rivals
+            .iter()
+            .map(|(tool, path)| format!("{} of {}", quote(&path.to_string()), quote(tool)));
+        lines.push(format!(
+            "{} can get round it. Give each a guarantee of its own. To forbid one, write:",
+            Vec::from_iter(each).join(", ")
+        ));
+        lines.push(format!(
+            "  never = [{{ path = {}, op = \"exists\", value = true }}]",
+            json_string(&rivals[0].1.to_string())
         ));
     }
     if !arguments.is_empty() {

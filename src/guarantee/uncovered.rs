@@ -7,9 +7,10 @@ use super::claim::{Claim, Guarantee};
 use super::prover::{Prover, Subject};
 use super::select::{Selected, known_tools};
 use super::violation::Applied;
-use crate::model::Formula;
-use crate::risk::{Category, Described, Kinship, split};
-use crate::schema::ItemPath;
+use crate::model::{Formula, Test, Value};
+use crate::risk::{Category, Defeat, Described, Kinship, split};
+use crate::schema::{ItemPath, Segment};
+use crate::text::json::Kind;
 
 #[derive(Clone, PartialEq, Eq)]
 pub struct Uncovered {
@@ -23,6 +24,8 @@ pub enum Gap {
     Tool { instead: Vec<ItemPath> },
     /// It is checked, and has this further argument of the same role, which could break the guarantee.
     Argument(ItemPath),
+    /// It is checked, and an allowed call may undo that with this argument.
+    Rival(ItemPath),
     /// It would break the guarantee, and is outside its categories only by this weak guess.
     Category(Category),
 }
@@ -44,6 +47,14 @@ pub fn uncovered(
                 tool.name,
                 Gap::Argument(path),
             ));
+        }
+        for path in open_rivals(prover, guarantee, tool) {
+            if !found.iter().any(|(_, name, gap)| {
+                *name == tool.name
+                    && matches!(gap, Gap::Argument(told) if told.outer() == path.outer())
+            }) {
+                found.push((closeness(tool, &kinds, true), tool.name, Gap::Rival(path)));
+            }
         }
     }
     for tool in lacking.iter().map(|tool| classifier.described(&tool.name)) {
@@ -167,6 +178,54 @@ fn other_arguments(
     found
 }
 
+/// The arguments of a checked tool that can undo the guarantee, and that the policy does not rule out.
+fn open_rivals(prover: &mut Prover, guarantee: &Guarantee, tool: Described) -> Vec<ItemPath> {
+    let (claim, mut found) = (&guarantee.claim, Vec::new());
+    let applied = claim.on(tool).unwrap_or_default();
+    let all = if applied.is_empty() {
+        Vec::new()
+    } else {
+        tool.arguments()
+    };
+    for (place, (_, statement)) in applied.iter().enumerate() {
+        for own in statement
+            .arguments
+            .iter()
+            .filter(|own| !matches!(own.judge.test, Some(Test::Exists(_))))
+        {
+            for (rival, how) in tool.rivals(&all, &own.path) {
+                let (at, is_flag) = (rival.path.outer(), rival.property.kinds() == [Kind::Bool]);
+                let in_use = match how {
+                    // An amount is the same amount, whoever gets it.
+                    Defeat::Prices => continue,
+                    Defeat::Contains if own.judge.is_forbidding => continue,
+                    Defeat::Contains => Formula::among(&at, [Value::Text("other".to_owned())]),
+                    _ if is_flag
+                        && how == Defeat::Doubles
+                        && !own.judge.breaks_as_written(Some(&Value::Bool(true))) =>
+                    {
+                        continue;
+                    }
+                    _ if is_flag => {
+                        Formula::present(&at).and(!Formula::among(&at, [Value::Bool(false)]))
+                    }
+                    _ => Formula::present(&at),
+                };
+                let is_named = [rival.path.clone(), rival.path.joined(Segment::Items)]
+                    .iter()
+                    .any(|path| guarantee.speaks_of(path));
+                let is_open = !is_named
+                    && !found.contains(&rival.path)
+                    && prover.allows(tool.name, &in_use) != Ok(false)
+                    && !(how == Defeat::Doubles
+                        && is_held(prover, claim, tool, &applied, Some(place), &rival.path));
+                found.extend(is_open.then(|| rival.path.clone()));
+            }
+        }
+    }
+    found
+}
+
 /// True proves that the guarantee would hold with `path` in the statement at `place`, or that no allowed call gives it.
 fn is_held(
     prover: &mut Prover,
@@ -232,7 +291,7 @@ fn guessed_out<'a>(
 impl Display for Uncovered {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match &self.gap {
-            Gap::Argument(path) => write!(f, "{path} of {}", self.tool),
+            Gap::Argument(path) | Gap::Rival(path) => write!(f, "{path} of {}", self.tool),
             Gap::Tool { .. } | Gap::Category(_) => f.write_str(&self.tool),
         }
     }

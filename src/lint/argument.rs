@@ -98,6 +98,11 @@ impl<'a> Argument<'a> {
         self.path.set_in(Value::Null, value).to_json()
     }
 
+    /// As `passes`, for a value of any kind.
+    pub fn takes(&self, value: &Value) -> bool {
+        self.passing.holds(self.with_value(value.clone()).view())
+    }
+
     /// Whether `text` passes the rules that read only this argument.
     pub fn passes(&self, text: &str) -> bool {
         self.passing.holds(self.alone(text).view())

@@ -85,6 +85,8 @@ pub fn run_rules(
             });
         }
         for finding in findings {
+            // A check may make a finding a mere note.
+            let severity = severity.min(finding.severity);
             let finding = finding.under(rule, severity);
             let mut ignored = false;
             for ignore in &ignores {

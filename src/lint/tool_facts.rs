@@ -6,7 +6,7 @@ use super::argument::{Argument, ConditionFacts};
 use crate::model::{
     ArgPath, CatalogTool, ConditionId, Entry, EntryKind, LimitKey, Place, PlacedEntry, RuleId, Tool,
 };
-use crate::risk::Classification;
+use crate::risk::{Classification, Described};
 use crate::text::words::{json_string, shorten};
 
 pub struct ToolFacts<'a> {
@@ -42,6 +42,25 @@ pub struct PlacedPath<'a> {
 }
 
 impl<'a> ToolFacts<'a> {
+    pub fn described(&self) -> Described<'a> {
+        Described {
+            name: self.name,
+            entry: self.entry,
+            category: self.class.category,
+            is_on_windows: false,
+        }
+    }
+
+    /// Whether a condition reads the argument at `path`, something in it, or something that holds it.
+    pub fn reads(&self, path: &ArgPath) -> bool {
+        let mut read = self
+            .rules
+            .iter()
+            .flat_map(|rules| rules.conditions())
+            .map(|condition| condition.path.keys());
+        read.any(|keys| keys.starts_with(path.keys()) || path.keys().starts_with(keys))
+    }
+
     pub fn asks(&self) -> bool {
         self.rules.is_some_and(Tool::asks)
     }

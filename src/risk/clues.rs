@@ -257,6 +257,14 @@ impl<'a> Clues<'a> {
         }
         match named.as_slice() {
             [only] => *only,
+            // A word is letters only.
+            [] if self
+                .prose
+                .split(|c: char| !c.is_alphanumeric())
+                .any(|word| word == "d1") =>
+            {
+                Database::Sqlite
+            }
             [] if self.says(ROLES.phrases.sql_server) => Database::SqlServer,
             _ => Database::Unnamed,
         }

@@ -8,9 +8,11 @@ mod evidence;
 mod exposure;
 mod looks;
 mod name;
+mod power;
 mod prefix;
 mod reach;
 pub mod recommend;
+mod rivals;
 mod role;
 mod role_words;
 mod secrets;
@@ -27,12 +29,14 @@ pub use clues::Clues;
 use evidence::Evidence;
 pub use exposure::Exposure;
 pub use looks::{is_file_extension, is_on_disk};
+pub use power::Power;
 pub use prefix::may_name_a_server;
 pub use reach::{Reach, Removal, Usage, leads_elsewhere};
+pub use rivals::{Defeat, stem};
 pub use role::{Database, Role, Shell, System};
 pub use secrets::is_secret_key;
 pub use signals::Signal;
-pub use slots::{Described, Kinship};
+pub use slots::{Described, Kinship, Slot};
 pub use wording::Wording;
 pub use words::split;
 
@@ -83,7 +87,15 @@ impl<'a> Classifier<'a> {
         let Classification {
             category, guessed, ..
         } = self.classify(name);
-        !guessed || sureness::is_sure(name, self.catalog, category)
+        let saves = || {
+            category == Category::Read
+                && self
+                    .described(name)
+                    .powers()
+                    .iter()
+                    .any(|(_, power)| *power == Power::WritesFile)
+        };
+        !guessed || (sureness::is_sure(name, self.catalog, category) && !saves())
     }
 
     pub fn described(&self, name: &'a str) -> Described<'a> {

@@ -45,6 +45,8 @@ word_lists! {
         changes_branches: "push commit merge reset rebase cherry revert file update delete remove force",
         lands_commits: "push commit merge reset rebase cherry revert",
         changes_data: "write insert update delete create alter mutation migration migrate ddl dml",
+        /// These mark a thing, and do not make or change it.
+        marks: "pin unpin react reaction star unstar mark watch subscribe unsubscribe join leave follow vote",
         proposes: "request pr mr checkout switch workflow pipeline protection",
         /// Without a catalog, two tools take the same argument if their names end in the same one of these.
         objects: "file directory folder command shell sql query url email mail branch",
@@ -187,6 +189,7 @@ impl<'a> Usage<'a> {
         match self.category {
             Category::Read if has(&self.tool, &TOOLS.glances) => Reach::Glance,
             Category::Read | Category::Other => Reach::Read,
+            Category::Write if has(&self.tool, &TOOLS.marks) => Reach::Read,
             _ => self.change(),
         }
     }
@@ -214,7 +217,12 @@ impl<'a> Usage<'a> {
 
     /// Their names end in the same word, as `scale_workload` and `delete_workload` do.
     pub fn acts_on_the_same_as(&self, other: &str) -> bool {
-        self.tool.last() == split(other).last()
+        let object = |words: &[String]| {
+            words
+                .last()
+                .map(|last| last.trim_end_matches('s').to_owned())
+        };
+        object(&self.tool) == object(&split(other))
     }
 
     pub fn names_a_folder(&self) -> bool {

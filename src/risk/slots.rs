@@ -1,4 +1,4 @@
-//! The arguments of a tool that have a role, at any depth of its schema.
+//! The arguments of a tool with their roles, at any depth of its schema.
 
 use std::mem::discriminant;
 
@@ -10,9 +10,9 @@ use super::reach::Usage;
 use super::role::{Role, System};
 use super::role_words::ROLES;
 use super::words::split;
-use crate::model::{CatalogTool, Tool};
+use crate::model::{CatalogTool, Tool, Value};
 use crate::schema::{ItemPath, Property, Segment};
-use crate::text::json::Kind;
+use crate::text::json::{Build, Kind};
 
 /// A schema may refer to itself, so it is followed only this far.
 const DEEPEST: usize = 4;
@@ -28,7 +28,7 @@ pub struct Described<'a> {
     pub is_on_windows: bool,
 }
 
-/// An argument that takes a text or a number, or the items of a list of them.
+/// An argument, or the items of one.
 pub struct Slot<'a> {
     pub path: ItemPath,
     pub property: Property<'a>,
@@ -97,23 +97,55 @@ impl<'a> Described<'a> {
         self.clues(path, values).role().or_else(is_moved)
     }
 
-    pub fn slots(&self) -> Vec<Slot<'a>> {
+    /// The outer ones first.
+    pub fn arguments(&self) -> Vec<Slot<'a>> {
         let all = self
             .entry
             .map(|entry| entry.all_arguments(DEEPEST, MOST_ARGUMENTS));
-        let mut slots = Vec::new();
-        for (path, property) in all.into_iter().flatten() {
+        let slot = |(path, property): (ItemPath, Property<'a>)| {
             let is_text = property.may_be(Kind::String) && !property.is_choice();
-            if is_text || property.may_be(Kind::Number) {
-                let role = is_text.then(|| self.role(&path, &[])).flatten();
-                slots.push(Slot {
-                    path,
-                    property,
-                    role,
-                });
+            Slot {
+                role: is_text.then(|| self.role(&path, &[])).flatten(),
+                path,
+                property,
             }
-        }
+        };
+        all.into_iter().flatten().map(slot).collect()
+    }
+
+    /// Those that take any text, or a number.
+    pub fn slots(&self) -> Vec<Slot<'a>> {
+        let mut slots = self.arguments();
+        slots.retain(|Slot { property, .. }| {
+            (property.may_be(Kind::String) && !property.is_choice())
+                || property.may_be(Kind::Number)
+        });
         slots
+    }
+
+    /// A value for `path.outer()` that has `value` at `path`, and what else the schema requires on the way.
+    pub fn holding(&self, path: &ItemPath, mut value: Value) -> Value {
+        let segments = path.segments();
+        for at in (path.outer().keys().len()..segments.len()).rev() {
+            let Segment::Key(key) = &segments[at] else {
+                value = Value::Array(vec![value]);
+                continue;
+            };
+            let parent = self.entry.and_then(|entry| {
+                segments[..at]
+                    .iter()
+                    .try_fold(entry.root(), |parent, one| parent.child(one))
+            });
+            let others = parent.iter().flat_map(|parent| {
+                parent
+                    .keys()
+                    .into_iter()
+                    .filter(|other| other != key && parent.requires(other))
+            });
+            let others = others.map(|other| (other.to_owned(), Value::Text("example".to_owned())));
+            value = Value::object(others.chain([(key.clone(), value)]).collect());
+        }
+        value
     }
 }
 

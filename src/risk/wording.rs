@@ -30,6 +30,11 @@ word_lists! {
         /// Each item of the list is a mail address, or one word of a command.
         addresses: "to cc bcc recipient email attendee invitee",
         command_words: "arg argv argument command cmd",
+        /// On two tools, an argument with this name may well mean two things.
+        vague: "name id key type title status state value action method mode operation format kind description data number tag label
+            text body message content query q",
+        /// It holds a query in a search language, or picks the records to act on.
+        searches: "jql cql kql soql wiql q query search filter selector where condition criteria",
     }
 }
 
@@ -134,6 +139,14 @@ impl<'a> Wording<'a> {
     /// A call without it does less, not something else.
     pub fn is_an_extra(&self) -> bool {
         has_any(&LISTS.extras, &self.name) || has_any(&LISTS.nothing, &self.described)
+    }
+
+    pub fn is_vague(&self) -> bool {
+        self.name.iter().all(|word| LISTS.vague.has_noun(word))
+    }
+
+    pub fn is_a_search(&self) -> bool {
+        has_any(&LISTS.searches, &self.name)
     }
 
     pub fn lists_addresses(&self) -> bool {

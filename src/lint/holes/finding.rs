@@ -3,8 +3,9 @@
 use crate::analysis::Step;
 use crate::lint::facts::Facts;
 use crate::lint::tool_facts::ToolFacts;
-use crate::model::Place;
+use crate::model::{ArgPath, Place, Value};
 use crate::text::diagnostic::{Diagnostic, Edit};
+use crate::text::words::quote;
 use crate::trace::step_lines;
 
 pub struct Hole {
@@ -17,6 +18,16 @@ pub struct Hole {
     pub mistake: String,
     pub witness: Vec<Step>,
     pub fix: Option<Edit>,
+}
+
+/// A value as a label shows it.
+pub fn shown(value: &Value) -> String {
+    quote(&value.as_text().map_or(value.to_string(), str::to_owned))
+}
+
+/// "`args.path` of `write_file`".
+pub fn argument_of(path: &ArgPath, tool: &ToolFacts) -> String {
+    format!("{} of {}", quote(&path.to_string()), quote(tool.name))
 }
 
 impl Facts<'_> {

@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::lint::facts::Facts;
 use crate::lint::tool_facts::ToolFacts;
 use crate::model::{
-    Condition, ConditionId, Entry, EntryKind, Formula, Place, RuleId, Test, Tool, ToolKey,
+    ArgPath, Condition, ConditionId, Entry, EntryKind, Formula, Place, RuleId, Test, Tool, ToolKey,
 };
 use crate::text::diagnostic::Edit;
 use crate::text::json::edit::snippet;
@@ -26,6 +26,17 @@ pub enum Fix {
 }
 
 impl Fix {
+    /// Denies the calls in which the argument at `path` meets `test`.
+    pub fn deny(path: &ArgPath, test: Test) -> Self {
+        Self::Add {
+            kind: EntryKind::DenyIf,
+            conditions: vec![Condition {
+                path: path.clone(),
+                test,
+            }],
+        }
+    }
+
     /// Completes a help text: "Add `…`" or "Write `…`".
     pub fn advice(&self) -> String {
         match self {

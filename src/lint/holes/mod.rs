@@ -10,13 +10,11 @@ mod lists;
 mod misread;
 mod mistakes;
 mod search;
-mod slots;
 
 pub use boundary::{Boundary, boundary};
-pub use finding::Hole;
+pub use finding::{Hole, argument_of, shown};
 pub use fix::Fix;
 pub use folders::{AllowedFolder, folders};
-pub use guards::{Guard, Guards, Purpose};
+pub use guards::{Guard, Guards, Purpose, strangers};
 pub use mistakes::{Mistake, mistake};
 pub use search::{matching, regex};
-pub use slots::{Shape, Slot, slots};

@@ -66,14 +66,25 @@ impl<'a> Facts<'a> {
         values: &[Value],
     ) -> Option<Vec<Step>> {
         const MOST_TRIES: usize = 8;
-        let passing = values.iter().filter(|value| {
-            argument
-                .passing
-                .holds(argument.with_value((*value).clone()).view())
-        });
+        let passing = values.iter().filter(|value| argument.takes(value));
         passing.take(MOST_TRIES).find_map(|value| {
             let is_value = Formula::test(argument.path, Test::Eq(value.clone()));
             self.allowed(tool, &such_that.and(is_value))
+        })
+    }
+
+    /// As `allowed`, for a call with the first of `values` that gets through at `path`, which need have no rule.
+    pub fn allowed_at(
+        &self,
+        tool: &ToolFacts,
+        path: &ArgPath,
+        values: impl IntoIterator<Item = Value>,
+    ) -> Option<(Value, Vec<Step>)> {
+        values.into_iter().take(4).find_map(|value| {
+            Some((
+                value.clone(),
+                self.allowed(tool, &Formula::test(path, Test::Eq(value)))?,
+            ))
         })
     }
 

@@ -1,8 +1,9 @@
 use super::prelude::*;
 use crate::lint::holes::{Fix, Hole};
 use crate::model::{ArgPath, Value};
-use crate::risk::Wording;
-use crate::text::json::JsonBuf;
+use crate::risk::{Wording, split, stem};
+use crate::schema::ItemPath;
+use crate::text::json::{JsonBuf, Kind};
 
 pub fn check(facts: &Facts) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
@@ -102,7 +103,34 @@ fn consequence(tool: &ToolFacts, path: &ArgPath, own: &[Condition]) -> Option<St
             ));
         }
     }
-    if !is_allowlist || wording.is_an_extra() {
+    let property = tool.entry.and_then(|entry| entry.property(path.keys()));
+    if property
+        .as_ref()
+        .is_some_and(|property| property.kinds() == [Kind::Bool])
+        && denies(&as_json("false"))
+        && !denies(&as_json("true"))
+    {
+        return Some(
+            "A flag is mostly off unless it is given, and this entry denies that.".to_owned(),
+        );
+    }
+    // What is denied is the very thing that a server falls back on.
+    let is_usual = |text: &str| {
+        split(text)
+            .iter()
+            .any(|word| matches!(&**word, "main" | "master" | "default"))
+    };
+    let names_the_usual = own
+        .iter()
+        .all(|condition| !is_negative(condition) && condition.test.texts().any(is_usual));
+    let is_a_place = stem(&ItemPath::of(path.keys()))
+        .last()
+        .is_some_and(|word| matches!(&**word, "branch" | "namespace" | "database"));
+    let falls_back = property.is_some()
+        && names_the_usual
+        && is_a_place
+        && tool.class.category > Category::Other;
+    if !(is_allowlist || falls_back) || wording.is_an_extra() {
         return None;
     }
     Some("The server then picks the value, and may pick one that this entry denies.".to_owned())

@@ -1,4 +1,5 @@
 use super::prelude::*;
+use crate::model::ArgPath;
 use crate::risk::freeform_arguments;
 
 pub fn check(facts: &Facts) -> Vec<Diagnostic> {
@@ -8,9 +9,12 @@ pub fn check(facts: &Facts) -> Vec<Diagnostic> {
         let conditions = tool.conditions();
         let mut unread = freeform_arguments(entry);
         unread.retain(|name| {
+            let is_given = Formula::passing(tool.rules)
+                .and(Formula::present(&ArgPath::of([(*name).to_owned()])));
             !conditions
                 .iter()
                 .any(|placed| reads(placed.condition, name))
+                && facts.ask(|solver| is_given.is_possible(solver)) != Some(false)
         });
         let Some(first) = unread.first() else {
             continue;

@@ -4,10 +4,12 @@ mod budget_overrun;
 mod command_chaining;
 mod dead_rule;
 mod default_allow;
+mod defeated_rule;
 mod denies_everything;
 mod deny_bypass;
 mod deny_omitted;
 mod deny_respelled;
+mod denylist_bypass;
 mod destructive_unguarded;
 mod empty_require;
 mod execute_without_conditions;
@@ -21,6 +23,8 @@ mod imprecise_number;
 mod increment_unguarded;
 mod loose_boundary;
 mod loose_limit;
+mod open_ended_allowlist;
+mod open_reach;
 mod path_escape;
 mod prelude;
 mod redundant_rule;
@@ -79,4 +83,8 @@ pub const CHECKS: &[(&Rule, Check)] = &[
     (finding::BUDGET_OVERRUN, budget_overrun::check),
     (finding::DENY_RESPELLED, deny_respelled::check),
     (finding::UNGUARDED_SIBLING, unguarded_sibling::check),
+    (finding::DEFEATED_RULE, defeated_rule::check),
+    (finding::OPEN_REACH, open_reach::check),
+    (finding::DENYLIST_BYPASS, denylist_bypass::check),
+    (finding::OPEN_ENDED_ALLOWLIST, open_ended_allowlist::check),
 ];

@@ -1,8 +1,18 @@
 use super::prelude::*;
-use crate::lint::holes::{Fix, Guard, Guards, Hole, Purpose, Shape, Slot, slots};
+use crate::lint::holes::{Fix, Guard, Guards, Hole, Purpose, argument_of, shown};
 use crate::model::ArgPath;
-use crate::risk::{Reach, Usage};
+use crate::risk::{Reach, Usage, Wording};
+use crate::schema::ItemPath;
 use crate::text::diagnostic::Edit;
+
+/// An argument that may be open.
+struct Slot {
+    /// Down to the value itself, which may lie in a list.
+    items: ItemPath,
+    path: ArgPath,
+    role: Option<Role>,
+    is_required: bool,
+}
 
 pub fn check(facts: &Facts) -> Vec<Diagnostic> {
     let guards = Guards::gather(facts);
@@ -15,7 +25,7 @@ pub fn check(facts: &Facts) -> Vec<Diagnostic> {
             break;
         }
         let slots = match tool.entry {
-            Some(entry) => slots(tool, entry),
+            Some(_) => slots(tool),
             None => guessed_slot(facts, &guards, tool).into_iter().collect(),
         };
         // One finding for a tool: its other arguments are mostly open for the same reason.
@@ -25,6 +35,18 @@ pub fn check(facts: &Facts) -> Vec<Diagnostic> {
         findings.extend(found.map(|hole| facts.hole(tool, hole)));
     }
     findings
+}
+
+fn slots(tool: &ToolFacts) -> Vec<Slot> {
+    let mut all = tool.described().arguments();
+    all.retain(|slot| slot.role.is_some() || !slot.path.has_items());
+    let slots = all.into_iter().map(|slot| Slot {
+        path: slot.path.outer(),
+        items: slot.path,
+        role: slot.role,
+        is_required: slot.property.is_required,
+    });
+    slots.collect()
 }
 
 /// Without a catalog, a tool with no conditions is taken to have the argument of a guarded tool whose name ends alike.
@@ -41,13 +63,13 @@ fn guessed_slot(facts: &Facts, guards: &Guards, tool: &ToolFacts) -> Option<Slot
         && !["get", "stop", "kill", "abort", "pause"]
             .iter()
             .any(|verb| tool.name.contains(verb));
-    if matches!(guard.role, Role::Command(_) | Role::Sql(_)) && !runs_it {
+    if matches!(guard.argument.role, Some(Role::Command(_) | Role::Sql(_))) && !runs_it {
         return None;
     }
     Some(Slot {
         path: guard.argument.path.clone(),
-        role: guard.role,
-        shape: Shape::Text,
+        role: guard.argument.role,
+        items: ItemPath::of(guard.argument.path.keys()),
         is_required: true,
     })
 }
@@ -58,14 +80,13 @@ fn hole<'a>(
     tool: &ToolFacts<'a>,
     slot: &Slot,
 ) -> Option<Hole> {
-    let (purpose, reach) = Purpose::of(tool, &slot.keys(), slot.role);
+    let (purpose, reach) = Purpose::of(tool, &slot.items.keys(), slot.role);
     let own = tool
         .arguments()
         .iter()
         .find(|argument| *argument.path == slot.path);
-    let is_read = |placed: &ConditionFacts| placed.condition.path == slot.path;
-    if own.is_none() && tool.conditions().iter().any(is_read) {
-        // It has too many conditions to be searched.
+    if own.is_none() && tool.reads(&slot.path) {
+        // It has too many conditions to be searched, or they are on a part of it.
         return None;
     }
     let beside: Vec<Guard> = tool
@@ -91,13 +112,13 @@ fn hole<'a>(
     siblings.sort_by_key(|guard| guard.reach != reach);
     let guard = siblings.first()?;
 
-    let mut denied: Vec<&String> = guard.denied.iter().collect();
-    denied.retain(|text| own.is_none_or(|own| own.passes(text)));
+    let mut denied = Vec::from_iter(&guard.denied);
+    denied.retain(|value| own.is_none_or(|own| own.takes(value)));
     // Best is a value that no sibling allows.
-    denied.sort_by_key(|text| siblings.iter().any(|other| other.argument.passes(text)));
-    let (value, witness) = denied.into_iter().take(3).find_map(|text| {
-        let is_text = Formula::test(&slot.path, Test::Eq(slot.holding(text)));
-        Some((text, facts.allowed(tool, &is_text)?))
+    denied.sort_by_key(|value| siblings.iter().any(|other| other.argument.takes(value)));
+    let (value, witness) = denied.into_iter().take(3).find_map(|value| {
+        let whole = tool.described().holding(&slot.items, value.clone());
+        Some((value, facts.allowed_at(tool, &slot.path, [whole])?.1))
     })?;
 
     let is_agreed = siblings
@@ -108,11 +129,7 @@ fn hole<'a>(
     if is_agreed && is_alike {
         fix = copied_rule(facts, guard, tool, slot, own);
     }
-    let guarded = format!(
-        "{} of {}",
-        quote(&guard.argument.path.to_string()),
-        quote(guard.tool.name)
-    );
+    let guarded = argument_of(guard.argument.path, guard.tool);
     Some(Hole {
         place: tool.place(),
         message: format!(
@@ -120,12 +137,12 @@ fn hole<'a>(
             quote(&slot.path.to_string()),
             quote(tool.name)
         ),
-        label: format!("this lets in {}", quote(value)),
+        label: format!("this lets in {}", shown(value)),
         help: format!(
             "That value is denied in {guarded}. {}",
             advice(guard, tool, slot)
         ),
-        mistake: format!("{guarded} {}", matches!(slot.shape, Shape::Text)),
+        mistake: format!("{guarded} {}", slot.items.has_items()),
         witness,
         fix,
     })
@@ -136,21 +153,29 @@ fn stands_in(guard: &Guard, tool: &ToolFacts, purpose: &Purpose, reach: Reach) -
     if guard.purpose != *purpose || guard.reach > reach {
         return false;
     }
-    if let Role::Sql(_) = guard.role {
+    if let Some(Role::Sql(_)) = guard.argument.role {
         // `write_query` beside `read_query` is there to write.
         let writes =
             |tool: &ToolFacts| Usage::new(tool.name, tool.class.category, &[]).is_for_writing();
         return !writes(tool) || writes(guard.tool);
     }
-    if guard.role == Role::Scope {
-        // Pinning a message in any channel is a normal choice beside posting in one, and deleting it is not.
-        let usage = Usage::new(tool.name, tool.class.category, &[]);
-        return guard.reach >= Reach::Change
-            && reach == Reach::Delete
-            && usage.acts_on_the_same_as(guard.tool.name);
+    if guard.argument.role.is_none() && !means_the_same(guard, tool) {
+        return false;
     }
     // What may not be read is a secret, which says nothing about writing it.
     guard.is_allowlist || guard.reach >= Reach::Change || reach <= Reach::Read
+}
+
+/// Whether the guarded argument's name means the same on `tool`. `name` may not, unless both tools act on the same thing.
+fn means_the_same(guard: &Guard, tool: &ToolFacts) -> bool {
+    let keys = guard.argument.path.keys();
+    let description = |tool: &ToolFacts| {
+        Some(tool.entry?.property(keys)?.description().to_owned()).filter(|text| !text.is_empty())
+    };
+    !Wording::new(tool.name, tool.entry, keys).is_vague()
+        || Usage::new(tool.name, tool.class.category, keys).acts_on_the_same_as(guard.tool.name)
+        || description(tool).is_some_and(|own| Some(own) == description(guard.tool))
+        || (!guard.is_allowlist && guard.reach == Purpose::of(tool, keys, None).1)
 }
 
 /// Whether `tool` is held by a requirement that the guarded tool lacks, such as a dry run or a scratch repository.
@@ -171,22 +196,15 @@ fn is_held_otherwise(guard: &Guard, tool: &ToolFacts) -> bool {
 }
 
 fn advice(guard: &Guard, tool: &ToolFacts, slot: &Slot) -> String {
-    let forbid = Fix::Add {
-        kind: EntryKind::DenyIf,
-        conditions: vec![Condition {
-            path: slot.path.clone(),
-            test: Test::Exists(true),
-        }],
-    };
-    let forbid = forbid.advice();
-    match slot.shape {
-        Shape::Text if tool.entry.is_none() => {
+    let forbid = Fix::deny(&slot.path, Test::Exists(true)).advice();
+    match slot.items.has_items() {
+        false if tool.entry.is_none() => {
             "Give this tool the same rules, or hide it. Its argument's name is a guess, which a catalog would settle.".to_owned()
         }
-        Shape::Text if slot.is_required || !guard.is_allowlist => "Give this argument the same rules, or hide the tool.".to_owned(),
-        Shape::Text => format!("{forbid}. The same `require` would also deny calls that leave the argument out."),
-        _ if slot.is_required => format!("No condition can test each item of a list, so add {} to `hide`.", quote(tool.name)),
-        _ => format!("No condition can test each item of a list. {forbid}, or hide the tool."),
+        false if slot.is_required || !guard.is_allowlist => "Give this argument the same rules, or hide the tool.".to_owned(),
+        false => format!("{forbid}. The same `require` would also deny calls that leave the argument out."),
+        true if slot.is_required => format!("No condition can test each item of a list, so add {} to `hide`.", quote(tool.name)),
+        true => format!("No condition can test each item of a list. {forbid}, or hide the tool."),
     }
 }
 
@@ -203,7 +221,7 @@ fn copied_rule(
     };
     // A rule for files may ask for an ending that no folder has.
     let fits = names_a_folder(tool, &slot.path) == names_a_folder(guard.tool, guard.argument.path);
-    if tool.entry.is_none() || !matches!(slot.shape, Shape::Text) || !fits {
+    if tool.entry.is_none() || slot.items.has_items() || !fits {
         return None;
     }
     let (mut required, mut denying) = (Vec::new(), Vec::new());

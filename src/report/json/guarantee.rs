@@ -32,7 +32,7 @@ impl<'a> UncoveredEntry<'a> {
     fn new(Uncovered { tool, gap }: &'a Uncovered) -> Self {
         let (kind, argument) = match gap {
             Gap::Tool { .. } => ("tool", None),
-            Gap::Argument(path) => ("argument", Some(path.to_string())),
+            Gap::Argument(path) | Gap::Rival(path) => ("argument", Some(path.to_string())),
             Gap::Category(_) => ("category", None),
         };
         Self {

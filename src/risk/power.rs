@@ -1,0 +1,103 @@
+//! The arguments through which a tool does more than its own job: to the machine that the server runs on, or to data that it only reads.
+
+use super::category::Category;
+use super::reach::{Reach, leads_elsewhere};
+use super::role::{Role, System};
+use super::role_words::ROLES;
+use super::slots::Described;
+use super::words::{Words, split, word_lists};
+use crate::schema::{ItemPath, Property};
+use crate::text::json::Kind;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Power {
+    WritesFile,
+    SendsFile,
+    MountsFolder,
+    /// A pipeline may end in `$out` or `$merge`.
+    WritesData,
+}
+
+// A plural of each word counts too.
+word_lists! {
+    const WORDS: Lists {
+        saving: "save saved saving output out outfile outdir download downloaded export exported dump written",
+        sending: "upload uploaded attach attached attachment",
+        mounts: "volume mount bind",
+        containers: "container docker podman",
+        /// The path is on another machine, or in a service.
+        remote: "remote container pod sandbox bucket drive dropbox vault repository repo cloud",
+        local: "local absolute disk filesystem",
+        /// Its name can be that of a path.
+        names: "attachment output out destination dest target source src",
+    }
+}
+
+impl Described<'_> {
+    pub fn powers(&self) -> Vec<(ItemPath, Power)> {
+        let Some(entry) = self.entry else {
+            return Vec::new();
+        };
+        let all = entry
+            .all_arguments(2, 64)
+            .into_iter()
+            .filter(|(path, _)| !path.has_items());
+        all.filter_map(|(path, property)| self.power(&path, &property).map(|power| (path, power)))
+            .collect()
+    }
+
+    fn power(&self, path: &ItemPath, property: &Property) -> Option<Power> {
+        let (entry, name) = (self.entry?, split(path.keys().last()?));
+        let last = name.last()?;
+        let has = |list: &Words, words: &[String]| words.iter().any(|word| list.has_noun(word));
+        let about_tool = || [split(self.name), split(&entry.description.to_lowercase())].concat();
+        if WORDS.mounts.has_noun(last) {
+            let is_list = property.may_be(Kind::Array) || property.may_be(Kind::Object);
+            return (is_list
+                && self.category > Category::Read
+                && has(&WORDS.containers, &about_tool()))
+            .then_some(Power::MountsFolder);
+        }
+        if last == "pipeline" {
+            let is_mongo = about_tool().iter().any(|word| word.starts_with("mongo"));
+            return (is_mongo && property.may_be(Kind::Array) && self.category < Category::Write)
+                .then_some(Power::WritesData);
+        }
+        // Most arguments end here, before the dearer questions.
+        if !(ROLES.path.names.has_noun(last) || WORDS.names.has_noun(last) || last == "name")
+            || !property.takes_text()
+        {
+            return None;
+        }
+        let described = split(property.description());
+        let is_path = matches!(self.role(path, &[]), Some(Role::Path(_)))
+            || (WORDS.sending.has_noun(last)
+                && described.iter().any(|word| word.starts_with("path")));
+        let is_local = has(&WORDS.local, &name) || has(&WORDS.local, &described);
+        let is_elsewhere = || {
+            self.is_hosted()
+                || has(&WORDS.remote, &described)
+                || has(&WORDS.remote, &split(self.name))
+                || entry.root().keys().into_iter().any(leads_elsewhere)
+        };
+        if !is_path || has(&WORDS.remote, &name) || (!is_local && is_elsewhere()) {
+            return None;
+        }
+        // Beside a file's content, its name is only a label.
+        let is_label = name.concat() == "filename"
+            && !is_local
+            && !described.iter().any(|word| word == "path");
+        let says = |list| has(list, &name) || has(list, &described[..described.len().min(24)]);
+        if says(&WORDS.sending) || (has(&WORDS.sending, &split(self.name)) && !says(&WORDS.saving))
+        {
+            (!is_label && (is_local || says(&WORDS.sending) || last.starts_with("path")))
+                .then_some(Power::SendsFile)
+        } else {
+            let is_changed =
+                self.usage(path).reach(Role::Path(System::Unix)) >= Some(Reach::Change);
+            let is_saved =
+                says(&WORDS.saving) && !matches!(name[0].as_str(), "source" | "src" | "input");
+            (is_saved || (is_changed && !is_label)).then_some(Power::WritesFile)
+        }
+    }
+}
