@@ -3,13 +3,15 @@
 mod action;
 #[cfg(all(test, unix))]
 mod laws;
+mod operands;
 mod places;
 mod programs;
 mod shell;
 mod syntax;
+mod variables;
 mod word;
 
 pub use action::{Action, NAME, catalog, categories};
 pub use places::{Places, resolved};
-pub use shell::of_patch;
+pub use shell::{SYSTEM_FOLDERS, of_patch};
 pub use syntax::of_line;

@@ -1,4 +1,4 @@
-//! What some well-known programs do with their words: which command they run, and which files they change.
+//! What some well-known programs do with their words: which command they run.
 
 use super::word::{Piece, Word};
 
@@ -263,96 +263,9 @@ fn by_shell(words: &[Word]) -> Option<Runs> {
     Some(Runs::Unknown)
 }
 
-/// How a program changes a file that a word names.
-pub enum Changes<'a> {
-    Content(Word),
-    /// Its content, if it is a file and not the program's script.
-    Existing(&'a Word),
-    /// The name itself, and not where a link leads.
-    Entry(&'a Word),
-    /// It puts `sources` at `target`, or into it if that is a folder.
-    Copy {
-        sources: Vec<&'a Word>,
-        target: Word,
-    },
-}
-
-/// Empty for a program that is not known here, which may yet change any file.
-pub fn changes<'a>(name: &str, words: &'a [Word]) -> Vec<Changes<'a>> {
-    let end = words
-        .iter()
-        .position(|word| word.text() == "--")
-        .unwrap_or(words.len());
-    let is_option = |(at, word): &(usize, &Word)| *at <= end && word.text().starts_with('-');
-    let operands = || {
-        words
-            .iter()
-            .enumerate()
-            .filter(|one| !is_option(one))
-            .map(|(_, word)| word)
-    };
-    let texts = || words[..end].iter().map(Word::text);
-    let value_of = |short: &str, long: &str| {
-        let after_option = words
-            .windows(2)
-            .find(|pair| [short, long].contains(&&*pair[0].text()));
-        let joined = words
-            .iter()
-            .find(|word| word.text().starts_with(&format!("{long}=")));
-        after_option
-            .map(|pair| pair[1].clone())
-            .or_else(|| joined?.after('='))
-    };
-    let is_in_place = || {
-        texts().any(|text| {
-            text.starts_with("--in-place")
-                || text.strip_prefix('-').is_some_and(|letters| {
-                    letters
-                        .trim_start_matches(['n', 'r', 'E', 'p', 's', 'l', '0'])
-                        .starts_with('i')
-                })
-        })
-    };
-    match name {
-        "rm" | "rmdir" | "unlink" | "mkdir" => operands().map(Changes::Entry).collect(),
-        "tee" | "touch" | "truncate" | "shred" | "chmod" | "chown" => {
-            operands().cloned().map(Changes::Content).collect()
-        }
-        "sed" | "perl" if is_in_place() => operands().map(Changes::Existing).collect(),
-        "dd" => operands()
-            .filter(|word| word.text().starts_with("of="))
-            .filter_map(|word| word.after('='))
-            .map(Changes::Content)
-            .collect(),
-        "curl" => Vec::from_iter(value_of("-o", "--output").map(Changes::Content)),
-        "wget" => Vec::from_iter(value_of("-O", "--output-document").map(Changes::Content)),
-        "cp" | "mv" | "ln" | "install" => {
-            let mut sources = Vec::from_iter(operands());
-            let named = value_of("-t", "--target-directory");
-            sources.retain(|word| {
-                named
-                    .as_ref()
-                    .is_none_or(|named| named.text() != word.text())
-            });
-            let target = named.or_else(|| {
-                if sources.len() > 1 {
-                    sources.pop().cloned()
-                } else {
-                    Some(Word::literal("."))
-                }
-            });
-            let moved = Vec::from_iter(
-                sources
-                    .iter()
-                    .copied()
-                    .filter(|_| name == "mv")
-                    .map(Changes::Entry),
-            );
-            moved
-                .into_iter()
-                .chain(target.map(|target| Changes::Copy { sources, target }))
-                .collect()
-        }
-        _ => Vec::new(),
-    }
+/// The words of a git command from its subcommand on, if options stand before that.
+pub fn after_git_options<'a>(name: &str, words: &'a [Word]) -> Option<&'a [Word]> {
+    let Options { all, rest } =
+        options(words, "Cc git-dir work-tree namespace config-env").filter(|_| name == "git")?;
+    (!all.is_empty() && !rest.is_empty()).then_some(rest)
 }

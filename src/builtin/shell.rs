@@ -1,18 +1,20 @@
 //! What the simple commands of one line do: the programs that they start, and the files that they name.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use foldhash::HashSet;
 
 use super::action::Action;
+use super::operands::{self, Changes};
 use super::places::{self, MOST_ENTRIES, Places, names_of};
-use super::programs::{self, Changes, Runs};
+use super::programs::{self, Runs};
+use super::variables::Variables;
 use super::word::{Word, unescaped};
 use crate::model::Glob;
 use crate::paths;
 
-const SYSTEM_FOLDERS: [&str; 7] = [
+pub const SYSTEM_FOLDERS: [&str; 7] = [
     "/bin",
     "/sbin",
     "/usr/bin",
@@ -78,6 +80,7 @@ pub struct Shell<'a> {
     /// Lines that a command hands to another shell, each with where that starts.
     pub inner_lines: Vec<(String, Folders)>,
     glob_budget: usize,
+    pub variables: Variables,
 }
 
 impl<'a> Shell<'a> {
@@ -96,6 +99,7 @@ impl<'a> Shell<'a> {
             is_captured: false,
             inner_lines: Vec::new(),
             glob_budget: MOST_ENTRIES,
+            variables: Variables::default(),
         }
     }
 
@@ -119,6 +123,14 @@ impl<'a> Shell<'a> {
             self.operands("env", assignments);
         }
         self.run(words, 0);
+        let is_declaring = words.first().is_none_or(|first| {
+            matches!(&*first.text(), "export" | "local" | "declare" | "readonly")
+        });
+        for word in assignments.iter().chain(words).filter(|_| is_declaring) {
+            if let (Some((name, _)), Some(value)) = (word.text().split_once('='), word.after('=')) {
+                self.variables.bind(name, &[value]);
+            }
+        }
     }
 
     fn judge(&mut self, words: &[Word]) {
@@ -178,8 +190,12 @@ impl<'a> Shell<'a> {
             &operands[..operands.len() - usize::from(is_open)],
             is_open,
         );
+        // Git's own options stand between it and the command that a rule names.
+        if let Some(rest) = programs::after_git_options(name, operands) {
+            self.judge(&[&[Word::literal(name)], rest].concat());
+        }
         self.operands(name, operands);
-        for change in programs::changes(name, operands) {
+        for change in operands::changes(name, operands) {
             self.change(change);
         }
         for runs in all {
@@ -231,47 +247,90 @@ impl<'a> Shell<'a> {
         let may_name = matches!(program, "" | "env" | "sudo")
             || (NAMING.contains(&program)
                 && (program != "printf" || words.iter().any(|word| word.text().starts_with("-v"))));
-        for word in words {
-            let text = word.text();
-            if may_name
-                && (RUN_VARIABLES.iter().any(|name| text.starts_with(name))
-                    || word.has_substitution_in_subscript())
+        if may_name
+            && words.iter().any(|word| {
+                RUN_VARIABLES
+                    .iter()
+                    .any(|name| word.text().starts_with(name))
+                    || word.has_substitution_in_subscript()
+            })
+        {
+            self.give_up();
+        }
+        if prints || matches!(program, "test" | "[") {
+            return;
+        }
+        let only_folders = operands::reads_no_content(program, words) && !self.is_captured;
+        for word in operands::read(program, words) {
+            for word in [
+                Some(word.clone()),
+                word.after('='),
+                word.after('@'),
+                word.after(':'),
+            ]
+            .into_iter()
+            .flatten()
             {
-                self.give_up();
-            }
-            if prints || matches!(program, "test" | "[") {
-                continue;
-            }
-            for word in [Some(word.clone()), word.after('='), word.after('@')]
-                .into_iter()
-                .flatten()
-            {
-                let existing = self
-                    .paths(&word)
-                    .unwrap_or_default()
-                    .into_iter()
-                    .filter(|path| path.symlink_metadata().is_ok());
-                self.touch(existing, Action::Read, names_of);
+                let mut paths = self.likely_paths(&word);
+                // A folder on the way may be made by this very line.
+                paths.retain(|path| {
+                    path.symlink_metadata().is_ok()
+                        || (path.components().any(|part| part == Component::ParentDir)
+                            && places::resolved(path).exists())
+                });
+                self.touch(
+                    paths
+                        .into_iter()
+                        .filter(|path| !only_folders || path.is_dir()),
+                    Action::Read,
+                    names_of,
+                );
             }
         }
     }
 
+    /// As `paths`. A variable that is not known, and that opens a path, is taken for the present folder or the repository's top.
+    fn likely_paths(&mut self, word: &Word) -> Vec<PathBuf> {
+        let top = paths::repository_of(&self.places.folder)
+            .unwrap_or(&self.places.folder)
+            .to_string_lossy()
+            .into_owned();
+        let mut all = Vec::new();
+        for word in self.variables.values_of(word, |_| true) {
+            let guesses = || {
+                [".", &top]
+                    .into_iter()
+                    .filter_map(|folder| word.starting_in(folder))
+            };
+            match self.own_paths(&word) {
+                Some(paths) => all.extend(paths),
+                None => guesses()
+                    .for_each(|guess| all.extend(self.own_paths(&guess).unwrap_or_default())),
+            }
+        }
+        all
+    }
+
     fn change(&mut self, change: Changes) {
-        let mut paths = |word: &Word| self.paths(word).unwrap_or_default();
+        let mut paths = |word: &Word| self.likely_paths(word);
         match change {
             Changes::Content(word) => {
                 let paths = paths(&word);
                 self.touch(paths, Action::Write, names_of);
             }
             Changes::Existing(word) => {
-                let paths = paths(word).into_iter().filter(|path| path.is_file());
+                let paths = paths(word).into_iter().filter(|path| path.exists());
                 self.touch(paths, Action::Write, names_of);
             }
             Changes::Entry(word) => {
                 let paths = paths(word);
                 self.touch(paths, Action::Write, |path| vec![places::entry(path)]);
             }
-            Changes::Copy { sources, target } => {
+            Changes::Copy {
+                sources,
+                target,
+                follows_link,
+            } => {
                 let sources = Vec::from_iter(sources.into_iter().flat_map(&mut paths));
                 for target in paths(&target) {
                     let is_folder = target.is_dir()
@@ -290,7 +349,11 @@ impl<'a> Shell<'a> {
                             within
                         },
                         Action::Write,
-                        names_of,
+                        if follows_link {
+                            names_of
+                        } else {
+                            |path| vec![places::entry(path)]
+                        },
                     );
                 }
             }
@@ -299,9 +362,11 @@ impl<'a> Shell<'a> {
 
     pub fn redirect(&mut self, target: &Word, action: fn(PathBuf) -> Action) {
         let is_write = matches!(action(PathBuf::new()), Action::Write(_));
-        let is_relative = self
-            .globs(target)
-            .is_none_or(|globs| globs.iter().any(|(_, glob)| !glob.starts_with('/')));
+        let values = self.variables.values_of(target, |_| true);
+        let is_relative = values.iter().any(|value| {
+            self.globs(value)
+                .is_none_or(|globs| globs.iter().any(|(_, glob)| !glob.starts_with('/')))
+        });
         match self.paths(target) {
             Some(paths) => {
                 self.touch(paths, action, names_of);
@@ -310,7 +375,10 @@ impl<'a> Shell<'a> {
                 }
             }
             None if is_write => self.give_up(),
-            None => {}
+            None => {
+                let paths = self.likely_paths(target);
+                self.touch(paths, action, names_of);
+            }
         }
     }
 
@@ -346,12 +414,18 @@ impl<'a> Shell<'a> {
         for folder in &self.folders.known {
             let value = |name: &str| {
                 let path = match name {
+                    // These make a name unique, and lead nowhere else.
+                    "" | "RANDOM" => PathBuf::from("0"),
+                    _ if name.starts_with("(mktemp")
+                        && !name.contains(['/', 'X', '$'])
+                        && !name.contains(" -p") =>
+                    {
+                        std::env::temp_dir().join("tmp.0")
+                    }
                     _ if self.line.contains(&format!("{name}=")) => return None,
                     "HOME" => self.places.home.clone()?,
                     "PWD" | "(pwd)" if !self.folders.is_open => folder.clone(),
                     "TMPDIR" | "TMPDIR:-/tmp" => std::env::temp_dir(),
-                    // The shell's own number makes a name unique, and leads nowhere else.
-                    "" | "RANDOM" => PathBuf::from("0"),
                     _ => return None,
                 };
                 Some(path.to_string_lossy().into_owned())
@@ -367,8 +441,19 @@ impl<'a> Shell<'a> {
         Some(all)
     }
 
-    /// The absolute paths that `word` may name. None if it is computed.
+    /// The absolute paths that `word` may name. None if it is computed from more than the line's own variables.
     fn paths(&mut self, word: &Word) -> Option<Vec<PathBuf>> {
+        let values = self
+            .variables
+            .values_of(word, |name| self.variables.is_settled(name, self.line));
+        values
+            .iter()
+            .map(|value| self.own_paths(value))
+            .collect::<Option<Vec<_>>>()
+            .map(|all| all.concat())
+    }
+
+    fn own_paths(&mut self, word: &Word) -> Option<Vec<PathBuf>> {
         let has_dot_files = ["dotglob", "GLOBIGNORE", "globdots"]
             .iter()
             .any(|setting| self.line.contains(setting));

@@ -228,6 +228,9 @@ impl<'a> Walker<'a, '_> {
             "for_statement" | "c_style_for_statement" | "while_statement" => {
                 let values = self.words(&field(node, "value"));
                 self.shell.operands("", &values);
+                if let Some(variable) = node.child_by_field_name("variable") {
+                    self.shell.variables.bind(self.text(variable), &values);
+                }
                 let rest = Vec::from_iter(
                     children(node)
                         .into_iter()
@@ -515,6 +518,7 @@ impl<'a> Walker<'a, '_> {
                 words.into_iter().flat_map(|word| word.0).collect()
             }
             "brace_expression" => self.bare(text),
+ _ if text == "$$" => vec![Piece::Computed { source: text.to_owned(), may_split: false }],
             _ if node.child_count() == 0 => self.bare(text),
             kind => {
                 self.node(node, &[]);

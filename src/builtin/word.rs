@@ -144,6 +144,18 @@ impl Word {
         Some(Self([first].into_iter().chain(pieces.cloned()).collect()))
     }
 
+    /// With `folder` in the place of a computed start, as in `$ROOT/.env`.
+    pub fn starting_in(&self, folder: &str) -> Option<Self> {
+        let mut pieces = self
+            .0
+            .iter()
+            .skip_while(|piece| matches!(piece, Piece::Quoted(text) if text.is_empty()));
+        let is_computed = matches!(pieces.next()?, Piece::Computed { .. });
+        let rest = Self(pieces.cloned().collect());
+        (is_computed && rest.text().starts_with('/'))
+            .then(|| Self([Self::literal(folder).0, rest.0].concat()))
+    }
+
     /// With each piece that holds `mark` taken as computed, as `find` replaces `{}`.
     pub fn replacing(&self, mark: &str) -> Self {
         let source = self.shown();

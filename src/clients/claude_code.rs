@@ -9,6 +9,7 @@ use super::json_file::JsonFile;
 use super::names::{hook_may_match, is_glob, sanitise};
 use super::permissions::{Access, Answer, Answerer, Mode, Permissions, Prompts, Rule, Tools};
 use super::target::Target;
+use crate::model::HookClient;
 use crate::text::Source;
 use crate::text::diagnostic::Result;
 use crate::text::json::{Json, Kind};
@@ -20,7 +21,7 @@ pub fn read(source: &Arc<Source>, server: &str) -> Result<Permissions> {
     let member = file.root().member(KEY);
     let lists = member.map_or(Json::EMPTY_OBJECT, |member| member.value);
     file.members(lists)?;
-    file.check_for_claude_code()?;
+    file.check_for(HookClient::ClaudeCode)?;
     let (mut rules, mut servers) = (Vec::new(), Vec::new());
     for access in Access::ALL {
         let Some(list) = lists.get(access.word()) else {

@@ -110,6 +110,8 @@ pub fn install(client: HookClient, config: Option<&Path>) -> Result<bool> {
 pub struct Installed {
     /// What decides which program runs, and on which project.
     pub runs: Vec<String>,
+    /// Its matcher and its keys, in one layout.
+    pub written: String,
     /// The ways in which a call could get past it.
     pub faults: Vec<Diagnostic>,
 }
@@ -124,20 +126,14 @@ pub fn inspect(
     if !is_ours(&source.text) {
         return None;
     }
-    let is_claude = client == HookClient::ClaudeCode;
-    let read = JsonFile::strict(source).and_then(|file| {
-        if is_claude {
-            file.check_for_claude_code().map(|()| file)
-        } else {
-            Ok(file)
-        }
-    });
+    let read = JsonFile::strict(source).and_then(|file| file.check_for(client).map(|()| file));
     let file = match read {
         Ok(file) => file,
         Err(mut error) => {
             error.message = format!("the hook does not run, since {}", error.message);
             return Some(Installed {
                 runs: Vec::new(),
+                written: source.text.clone(),
                 faults: vec![error.under(HOOK_FAILS_OPEN, HOOK_FAILS_OPEN.level)],
             });
         }
@@ -155,12 +151,12 @@ pub fn inspect(
                     (event.name() != EVENT)
                         .then(|| (event.key.span(), "it does not run before a call")),
                 );
-                each.push((handler, faults));
+                each.push((group, handler, faults));
             }
         }
     }
     // One sound hook is enough.
-    let (handler, faults) = each.into_iter().min_by_key(|(_, faults)| faults.len())?;
+    let (group, handler, faults) = each.into_iter().min_by_key(|(.., faults)| faults.len())?;
     let help = format!(
         "Write it afresh with `policy hook --install {}`.",
         client.name()
@@ -194,7 +190,16 @@ pub fn inspect(
                 .map(|value| format!("{name}={}", value.raw())),
         );
     }
-    Some(Installed { runs, faults })
+    let written = json!([
+        group.get("matcher").map(Json::raw),
+        handler.build::<Value>()
+    ])
+    .to_string();
+    Some(Installed {
+        runs,
+        written,
+        faults,
+    })
 }
 
 fn faults_of(
@@ -239,14 +244,22 @@ fn faults_of(
             "its `--client` names another client",
         ));
     }
-    for key in ["async", "asyncRewake", "once", "if"] {
+    for key in [
+        "async",
+        "asyncRewake",
+        "once",
+        "if",
+        "shell",
+        "args",
+        "commandWindows",
+    ] {
         if handler
             .get(key)
             .is_some_and(|value| value.as_bool() != Some(false))
         {
             faults.push((
                 place(handler, key),
-                "the client does not wait for it before every call",
+                "this changes when or how the client runs it",
             ));
         }
     }

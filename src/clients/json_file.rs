@@ -5,6 +5,7 @@ use std::sync::Arc;
 use foldhash::HashSet;
 use serde_json::Value;
 
+use crate::model::HookClient;
 use crate::text::diagnostic::{Diagnostic, Error, Result};
 use crate::text::json::{Document, Json, Kind, Member, Pointer, comments, rewrite};
 use crate::text::words::{quote, shorten};
@@ -80,10 +81,13 @@ impl JsonFile {
         }
     }
 
-    /// On one invalid value Claude Code drops the whole file, with its denials.
-    pub fn check_for_claude_code(&self) -> Result<()> {
-        let schema =
-            serde_json::from_str(include_str!("claude_code.schema.json")).unwrap_or_default();
+    /// On one invalid value a client drops the whole file, with its denials and its hooks. This is the file that holds those.
+    pub fn check_for(&self, client: HookClient) -> Result<()> {
+        let schema = match client {
+            HookClient::ClaudeCode => include_str!("claude_code.schema.json"),
+            HookClient::Codex => include_str!("codex_hooks.schema.json"),
+        };
+        let schema = serde_json::from_str(schema).unwrap_or_default();
         let Err(error) =
             jsonschema::validate(&schema, &self.root().build()).map_err(|e| e.to_owned())
         else {
@@ -92,7 +96,10 @@ impl JsonFile {
         let pointer = Pointer::escaped(error.instance_path().as_str());
         let key = quote(&Vec::from_iter(pointer.segments()).join("."));
         let cause = shorten(&error.masked_with(key).to_string(), 300);
-        let help = "Correct or remove it. As it stands, Claude Code ignores the whole file, with every rule in it.";
+        let help = &format!(
+            "Correct or remove it. As it stands, {} ignores the whole file, with every rule in it.",
+            client.client().title()
+        );
         Err(self.malformed(self.span(&pointer), &cause, help))
     }
 

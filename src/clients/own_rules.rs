@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::file::client_of;
 use super::json_file::JsonFile;
+use crate::builtin::SYSTEM_FOLDERS;
 use crate::domain::hosts::Hosts;
 use crate::files;
 use crate::model::{Client, Glob};
@@ -110,7 +111,22 @@ fn command_globs(scope: &str) -> Result<Vec<String>, &'static str> {
             "It is about the shell's own syntax, and the hook judges each command by its words.",
         );
     }
-    let words = Vec::from_iter(scope.split_whitespace()).join(" ");
+    // The hook writes a command so.
+    let scope = SYSTEM_FOLDERS
+        .iter()
+        .find_map(|folder| scope.strip_prefix(folder)?.strip_prefix('/'))
+        .unwrap_or(scope);
+    let is_assigning = scope
+        .split(' ')
+        .next()
+        .is_some_and(|first| first.contains('='));
+    let words = Vec::from_iter(
+        is_assigning
+            .then_some("env")
+            .into_iter()
+            .chain(scope.split_whitespace()),
+    )
+    .join(" ");
     let glob = |text: &str| Vec::from_iter(text.split('*').map(Glob::escape)).join("*");
     // A closing wildcard takes no words too.
     Ok(

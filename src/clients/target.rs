@@ -65,19 +65,13 @@ impl<'a> Target<'a> {
         workspace: &mut Workspace,
     ) -> Result<Self> {
         let (file, policy) = (workspace.absolute(file), workspace.absolute(policy));
-        let is_its = |client: &HookClient| {
-            client.client() == self.client
-                && file.parent().is_some_and(|folder| {
-                    hook::file_of(*client)
-                        .split('/')
-                        .next()
-                        .is_some_and(|own| folder.ends_with(own))
-                })
-        };
-        let (Some(client), Some(project)) = (
-            HookClient::ALL.into_iter().find(is_its),
-            file.ancestors().nth(2),
-        ) else {
+        // Codex skips a hook until each user has trusted it, and would then run these tools unchecked.
+        let client = HookClient::ClaudeCode;
+        let Some(project) = file
+            .ancestors()
+            .nth(2)
+            .filter(|_| self.client == client.client() && file.ends_with(hook::file_of(client)))
+        else {
             return Ok(self);
         };
         let configs = workspace.configs_of_project(project)?;

@@ -159,8 +159,9 @@ fn to_report(candidates: Vec<Candidate>) -> Vec<Diagnostic> {
         });
         match yields_to {
             Some(other) => {
-                drop(spare_witnesses.insert((other.name, finding.pointer), finding.witness))
-            }
+ let spare: &mut Vec<String> = spare_witnesses.entry((other.name, finding.pointer)).or_default();
+ if spare.is_empty() { *spare = finding.witness; }
+}
             None if ignored => {}
             None => findings.push(finding),
         }

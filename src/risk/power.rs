@@ -23,6 +23,8 @@ word_lists! {
     const WORDS: Lists {
         saving: "save saved saving output out outfile outdir download downloaded export exported dump written",
         sending: "upload uploaded attach attached attachment",
+        senders: "upload attach send submit share publish deploy drop",
+        contents: "content contents data base bytes body",
         mounts: "volume mount bind",
         containers: "container docker podman",
         /// The path is on another machine, or in a service.
@@ -64,15 +66,20 @@ impl Described<'_> {
                 .then_some(Power::WritesData);
         }
         // Most arguments end here, before the dearer questions.
-        if !(ROLES.path.names.has_noun(last) || WORDS.names.has_noun(last) || last == "name")
+        if !(ROLES.path.names.has_noun(last)
+            || WORDS.names.has_noun(last)
+            || name.concat().ends_with("filename"))
             || !property.takes_text()
         {
             return None;
         }
         let described = split(property.description());
-        let is_path = matches!(self.role(path, &[]), Some(Role::Path(_)))
-            || (WORDS.sending.has_noun(last)
-                && described.iter().any(|word| word.starts_with("path")));
+        let is_named_so = ROLES.path.names.has_noun(last)
+            && (has(&WORDS.saving, &name) || has(&WORDS.sending, &name));
+        let is_attached =
+            WORDS.sending.has_noun(last) && described.iter().any(|word| word.starts_with("path"));
+        let is_path =
+            is_named_so || is_attached || matches!(self.role(path, &[]), Some(Role::Path(_)));
         let is_local = has(&WORDS.local, &name) || has(&WORDS.local, &described);
         let is_elsewhere = || {
             self.is_hosted()
@@ -84,17 +91,26 @@ impl Described<'_> {
             return None;
         }
         // Beside a file's content, its name is only a label.
-        let is_label = name.concat() == "filename"
+        let has_content = entry
+            .root()
+            .keys()
+            .into_iter()
+            .any(|key| has(&WORDS.contents, &split(key)));
+        let is_label = has_content
+            && name.concat() == "filename"
             && !is_local
             && !described.iter().any(|word| word == "path");
         let says = |list| has(list, &name) || has(list, &described[..described.len().min(24)]);
-        if says(&WORDS.sending) || (has(&WORDS.sending, &split(self.name)) && !says(&WORDS.saving))
+        if says(&WORDS.sending) || (has(&WORDS.senders, &split(self.name)) && !says(&WORDS.saving))
         {
             (!is_label && (is_local || says(&WORDS.sending) || last.starts_with("path")))
                 .then_some(Power::SendsFile)
         } else {
-            let is_changed =
-                self.usage(path).reach(Role::Path(System::Unix)) >= Some(Reach::Change);
+            let is_its_file = property.is_required
+                && matches!(&*name.concat(), "filepath" | "filename")
+                && matches!(self.category, Category::Write | Category::Destructive);
+            let is_changed = is_its_file
+                || self.usage(path).reach(Role::Path(System::Unix)) >= Some(Reach::Change);
             let is_saved =
                 says(&WORDS.saving) && !matches!(name[0].as_str(), "source" | "src" | "input");
             (is_saved || (is_changed && !is_label)).then_some(Power::WritesFile)

@@ -5,7 +5,7 @@ use super::category::Category;
 use super::role::Role;
 use super::slots::{Described, Slot};
 use super::words::{Words, split, word_lists};
-use crate::schema::{ItemPath, Property};
+use crate::schema::ItemPath;
 use crate::text::json::Kind;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -193,7 +193,7 @@ impl<'a> Described<'a> {
         };
         let is_another_form = own.stem == other.stem
             && !property.is_required
-            && (!own.slot.property.is_required || takes_list(property));
+            && (!own.slot.property.is_required || property.kinds() == [Kind::Array]);
         let is_whole = matches!(other.words.as_slice(), [first, ..] if first == "raw")
             || matches!(other.words.as_slice(), [.., last] if WORDS.whole_requests.has_noun(last));
         let is_target = matches!(other.words.as_slice(), [.., kind, last] if WORDS.targets.has(kind) && WORDS.addresses.has(last));
@@ -227,8 +227,4 @@ impl<'a> Described<'a> {
                 .then_some(Defeat::Contains)
         }
     }
-}
-
-fn takes_list(property: &Property) -> bool {
-    property.kinds() == [Kind::Array]
 }

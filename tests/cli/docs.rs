@@ -78,7 +78,7 @@ fn the_rules_page_and_the_configuration_schema_list_every_rule() {
     );
     assert_eq!(
         Dir::new().run("schema config").json()["$defs"]["rule"]["enum"],
-        json!(rule_names()[5..])
+        json!([&rule_names()[5..], &["server-without-policy".to_owned()]].concat())
     );
 }
 

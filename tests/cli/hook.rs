@@ -338,6 +338,17 @@ fn the_starter_keeps_secrets_unread_and_its_own_files_unwritten() {
         "mv .policy.toml x",
         "sed -i s/a/b/ builtin.policy.json",
         "tee .claude/settings.local.json",
+        "f=.policy.toml; rm $f",
+        "for f in *.json; do sed -i s/a/b/ \"$f\"; done",
+        "rm -r \"$ROOT/.policy\"",
+        "D=.; cat $D/.env",
+        "cat \"${F:-.env}\"",
+        "mkdir out && cd out && cat ../.env",
+        "git show HEAD:.env",
+        "git -C . rm .policy.toml",
+        "grep A .env",
+        "find . -name .env | xargs cat",
+        "rsync -a src/ /etc/x/",
     ] {
         assert_eq!(shell(&dir, line), "deny", "{line}");
     }
@@ -347,10 +358,32 @@ fn the_starter_keeps_secrets_unread_and_its_own_files_unwritten() {
         "env sudo ls",
         "policy diff --base main --approve ok",
         "echo 'a",
+        "t=a; read t; echo > $t",
     ] {
         assert_eq!(shell(&dir, line), "ask", "{line}");
     }
+    for line in [
+        "grep -rn .env src",
+        "tar c src --exclude=.env",
+        "ls -la .env*",
+        "[ -f .env ] || cp .env.example .env",
+        "ln -sf /bin/sh src/link",
+        "t=$(mktemp) && jq . src/a.rs > \"$t\" && mv \"$t\" src/a.rs",
+        "echo hi > /tmp/x.$$",
+    ] {
+        assert_eq!(shell(&dir, line), "silent", "{line}");
+    }
     for (tool, input, expected) in [
+        (
+            "Grep",
+            json!({ "pattern": "a", "glob": "src/**/*.rs" }),
+            "silent",
+        ),
+        (
+            "Read",
+            json!({ "file_path": dir.path(".env.sandbox") }),
+            "deny",
+        ),
         (
             "Read",
             json!({ "file_path": dir.path("src/../.env") }),
@@ -456,7 +489,7 @@ fn a_clients_own_rules_are_carried_over_or_named() {
     dir.run("lint").exits(0);
     dir.run("test").exits(0);
     let answers = [
-        "ls && git push",
+        "ls && git -C . push",
         "git pushd",
         "rm -rf a",
         "rm a",
@@ -488,11 +521,11 @@ fn installing_keeps_the_rest_of_the_file_and_mends_a_hook_that_fails_open() {
         let dir = starter();
         let install = || dir.run(&format!("hook --install {client}")).exits(0);
         let own = json!({ "type": "command", "command": "./check.sh" });
-        dir.json(file, &json!({ "model": "m", "hooks": { "PreToolUse": [{ "matcher": "Bash", "hooks": [own] }] } }));
+        dir.json(file, &json!({ "description": "m", "hooks": { "PreToolUse": [{ "matcher": "Bash", "hooks": [own] }] } }));
         install().says("Wrote the hook");
         install().says("up to date");
         let sound = dir.read(file);
-        assert!(sound.contains("./check.sh") && sound.contains("\"model\""));
+        assert!(sound.contains("./check.sh") && sound.contains("\"description\""));
         dir.run("lint").exits(0);
         let end = format!("--client {client}");
         for (old, new) in [
@@ -584,6 +617,17 @@ fn the_gate_stops_a_change_that_weakens_the_hook() {
     after(&|dir| replace(dir, ".policy.toml", "'db'", "'data'"))
         .exits(1)
         .says("no longer holds the server `db`");
+    after(&|dir| replace(dir, ".mcp.json", "db", "data"))
+        .exits(1)
+        .says("`data` has no policy");
+    after(&|dir| {
+        replace(dir, ".mcp.json", "db", "data");
+        replace(dir, ".policy.toml", "'db'", "'data'");
+    })
+    .exits(0);
+    after(&|dir| replace(dir, SETTINGS, "30", "0"))
+        .exits(1)
+        .says("does not run");
     after(&retire).exits(1).says("no longer holds");
     after(&|dir| {
         retire(dir);

@@ -26,6 +26,7 @@ mod guarantees_fix;
 mod guarantees_readings;
 mod holes;
 mod holes_denials;
+mod holes_open;
 mod holes_siblings;
 mod hook;
 mod import;

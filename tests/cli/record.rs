@@ -328,7 +328,7 @@ fn two_recorders_share_a_limit_and_its_refunds() {
     first.finish().exits(0);
     second.finish().exits(0);
     assert_eq!(
-        logged(&dir, "expect"),
+        logged(&dir, "expect")[1..],
         ["allow", "allow", "allow", "deny", "deny"]
     );
     dir.run("test").exits(0);

@@ -95,12 +95,10 @@ impl<'a> Event<'a> {
                     ".".into()
                 };
                 let mut actions = files(&folder, Action::Read);
-                // A search reads whole trees, so only what its filter names right in the folder is known.
+                // A search reads whole trees, so only what its filter names at its top is known.
                 let filter = self.args.text("glob").unwrap_or_default();
-                for name in filter
-                    .split_whitespace()
-                    .filter_map(|glob| glob.rsplit('/').next())
-                {
+                for glob in filter.split_whitespace() {
+                    let name = &glob.replace("**/", "").replace("**", "*");
                     actions.extend(places.matching(&folder, name).into_iter().map(Action::Read));
                 }
                 actions

@@ -1,5 +1,6 @@
 //! `policy init --builtin`: guarantees for an agent client's own tools, and the policy that keeps them.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -7,11 +8,12 @@ use serde_json::{Map, Value, json};
 
 use crate::clients::{self, OwnRule, Reach};
 use crate::guarantee::{self, Subject};
+use crate::model::Glob;
 use crate::risk::Classifier;
 use crate::text::diagnostic::{Result, fail};
 use crate::text::words::{count, json_string, quote};
 use crate::text::{Source, newline_of};
-use crate::workspace::{CONFIG, parse_config};
+use crate::workspace::{CONFIG, Workspace, is_conventional, parse_config};
 use crate::{builtin, files, load, paths};
 
 const POLICY: &str = "builtin.policy.json";
@@ -35,6 +37,7 @@ rule = "unclassified-tool"
 policy = "builtin.policy.json"
 reason = "`other` stands for the client's other tools, such as its plans and subagents."
 "#;
+const OTHER_NAMES: &str = "that has another name.\n";
 /// A condition takes at most 64 values, and a shorter list makes a clearer message.
 const MOST_VALUES: usize = 48;
 
@@ -49,7 +52,10 @@ pub fn for_builtin(from: Option<&Path>) -> Result<Vec<String>> {
             "Edit the guarantees and run `policy test --fix`, or remove both files to start afresh.",
         );
     }
-    let mut guarantees = include_str!("builtin.guarantees.toml").to_owned();
+    let mut guarantees = include_str!("builtin.guarantees.toml").replace(
+        OTHER_NAMES,
+        &format!("{OTHER_NAMES}{}", configured_files()?),
+    );
     let mut notes = vec![format!(
         "Wrote `{GUARANTEES}`, the `{POLICY}` that keeps them, and the server `builtin` in `{CONFIG}`."
     )];
@@ -69,6 +75,48 @@ pub fn for_builtin(from: Option<&Path>) -> Result<Vec<String>> {
     files::write(Path::new(POLICY), policy.as_bytes())?;
     notes.push("To enforce them, run `policy hook --install claude-code` or `policy hook --install codex`.".to_owned());
     Ok(notes)
+}
+
+/// Lines for the files that the configuration names, and that their names do not mark as ours.
+fn configured_files() -> Result<String> {
+    let mut globs = BTreeSet::new();
+    for config in Workspace::open(None)?
+        .configs_of_project(&paths::here())?
+        .iter()
+        .filter(|config| config.root == paths::here())
+    {
+        for server in &config.servers {
+            globs.extend(
+                server
+                    .policies
+                    .iter()
+                    .chain(&server.guarantees)
+                    .map(|glob| glob.text.clone()),
+            );
+            globs.extend(
+                server
+                    .catalog
+                    .iter()
+                    .map(|path| Glob::escape(&files::name_of(&config.relative(path)))),
+            );
+        }
+    }
+    globs.retain(|glob| !is_conventional(Path::new(glob)));
+    // A condition takes few values, so several go into one.
+    let all = Vec::from_iter(globs);
+    Ok(all
+        .chunks(8)
+        .map(|some| {
+            format!(
+                "  {},\n",
+                json_string(&if let [only] = some {
+                    only.clone()
+                } else {
+                    format!("{{{}}}", some.join(","))
+                })
+            )
+        })
+        .collect())
 }
 
 fn with_tables(old: Option<&Arc<Source>>) -> Result<String> {

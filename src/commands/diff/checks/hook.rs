@@ -10,11 +10,12 @@ use crate::clients::launches;
 use crate::model::HookClient;
 use crate::text::diagnostic::Result;
 use crate::text::words::quote;
-use crate::workspace::{Binding, Mark};
+use crate::workspace::{Binding, Mark, Tree};
 use crate::{builtin, files};
 
 pub fn loosened(sides: &mut Sides) -> Result<Vec<Loosened>> {
     let mut found = lost_names(sides)?;
+    found.extend(renamed_servers(sides)?);
     for client in HookClient::ALL {
         let is_its = |path: &&PathBuf| {
             path.ends_with(hook::file_of(client)) || path.ends_with(hook::switch_of(client))
@@ -42,15 +43,19 @@ pub fn loosened(sides: &mut Sides) -> Result<Vec<Loosened>> {
                     .unwrap_or_default()
                     .iter()
                     .all(|path| !sides.is_file_now(path));
-            if let Some(how) = weakening(&before, installed_now(sides, client, project))
-                .filter(|_| !is_gone && sides.is_about(&file, None))
+            let after = installed_now(sides, client, project);
+            let detail = after
+                .as_ref()
+                .map(|after| after.written.clone())
+                .unwrap_or_default();
+            if let Some(how) =
+                weakening(&before, after).filter(|_| !is_gone && sides.is_about(&file, None))
             {
                 let summary = format!("The hook of {} {how}.", client.client().title());
-                found.push(Loosened::new(
-                    Kind::Enforcement,
-                    &files::name_of(&file),
-                    summary,
-                ));
+                found.push(Loosened {
+                    detail,
+                    ..Loosened::new(Kind::Enforcement, &files::name_of(&file), summary)
+                });
             }
         }
     }
@@ -112,34 +117,102 @@ fn lost_names(sides: &mut Sides) -> Result<Vec<Loosened>> {
                         && (new.parent().is_some_and(|above| project.starts_with(above))
                             || !has_hook()))
             });
-        let is_started = || {
-            let sources = [".mcp.json", ".codex/config.toml"]
-                .map(|file| sides.versions.now.tree.read_if_there(&project.join(file)));
-            sources
+        let started = started_in(&sides.versions.now.tree, project);
+        let new_names = Vec::from_iter(
+            after
                 .iter()
-                .flatten()
-                .flat_map(|source| launches(source))
-                .any(|(keys, _)| keys.last() == Some(&name))
-        };
+                .filter(|(new, _, policy)| *new == config && *policy == successor)
+                .map(|(_, own, _)| own.as_str()),
+        );
+        let is_renamed = name != builtin::NAME
+            && !started.contains(&name)
+            && new_names.iter().any(|new| started.contains(*new));
         let is_retired = || {
             sides.is_retired(&policy)
                 && if name == builtin::NAME {
                     !has_hook()
                 } else {
-                    !is_started()
+                    !started.contains(&name)
                 }
         };
-        if !is_kept && !is_retired() && sides.is_about(&config, Some(&successor)) {
+        if !is_kept && !is_renamed && !is_retired() && sides.is_about(&config, Some(&successor)) {
             let summary = format!(
                 "The hook no longer holds the server {} to {}.",
                 quote(&name),
                 quote(&files::name_of(&policy))
             );
-            found.push(Loosened::new(
-                Kind::Enforcement,
-                &files::name_of(&config),
-                summary,
-            ));
+            found.push(Loosened {
+                detail: new_names.join(" "),
+                ..Loosened::new(Kind::Enforcement, &files::name_of(&config), summary)
+            });
+        }
+    }
+    Ok(found)
+}
+
+/// The files in which a project declares its servers.
+const SERVER_FILES: [&str; 2] = [".mcp.json", ".codex/config.toml"];
+
+fn started_by(tree: &Tree, file: &Path) -> BTreeSet<String> {
+    let all = tree
+        .read_if_there(file)
+        .map(|source| launches(&source))
+        .unwrap_or_default();
+    all.into_keys().filter_map(|mut keys| keys.pop()).collect()
+}
+
+fn started_in(tree: &Tree, project: &Path) -> BTreeSet<String> {
+    SERVER_FILES
+        .iter()
+        .flat_map(|file| started_by(tree, &project.join(file)))
+        .collect()
+}
+
+/// A server with a policy goes from a client's file, and one without a policy comes. It may be the same one.
+fn renamed_servers(sides: &mut Sides) -> Result<Vec<Loosened>> {
+    let mut found = Vec::new();
+    for path in sides.changed.clone() {
+        let Some(own) = SERVER_FILES
+            .iter()
+            .find(|file| path.ends_with(file) && sides.is_about(&path, None))
+        else {
+            continue;
+        };
+        let project = sides.then.absolute(
+            path.ancestors()
+                .nth(own.split('/').count())
+                .unwrap_or(&path),
+        );
+        let (before, after) = (
+            started_by(&sides.then.tree, &path),
+            started_by(&sides.versions.now.tree, &path),
+        );
+        let configs = [
+            sides.then.configs_of_project(&project)?,
+            sides.versions.now.configs_of_project(&project)?,
+        ];
+        let is_guarded = |side: usize, name: &str| {
+            configs[side]
+                .iter()
+                .flat_map(|config| config.guarded())
+                .any(|server| server.name == name)
+        };
+        if let Some(gone) = before.difference(&after).find(|name| is_guarded(0, name)) {
+            for new in after
+                .difference(&before)
+                .filter(|name| !is_guarded(1, name))
+            {
+                let summary = format!(
+                    "The server {} has no policy, and {}, which had one, is gone.",
+                    quote(new),
+                    quote(gone)
+                );
+                found.push(Loosened::new(
+                    Kind::Enforcement,
+                    &files::name_of(&path),
+                    summary,
+                ));
+            }
         }
     }
     Ok(found)
