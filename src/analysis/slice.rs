@@ -128,19 +128,34 @@ impl<'a> Slicer<'a> {
     /// `rules` are as for `cut`.
     pub fn is_redundant(&self, rules: &Rules, rule: RuleId, solver: &mut Solver) -> Answer<bool> {
         solver.spend(1)?;
-        let (slice, rule) = match rule.owner().and_then(|tool| self.group(tool)) {
-            Some(group) => (
-                self.cut(rules, &group),
-                rule.renumbered(|tool| group.range(..tool).count()),
-            ),
-            None => (rules.clone(), rule),
+        let Some(tool) = rule.owner() else {
+            return changes_nothing(rules.clone(), rule, solver);
         };
-        let tools = slice.tools.iter();
-        let sizes = tools.map(|tool| 20 + 10 * (tool.conditions().count() + tool.limits.len()));
-        solver.spend(sizes.sum())?;
-        let with = Policy::new(slice);
-        let without = with.with(|rules| rules.remove(rule));
-        Ok(newly_allowed(&without, &with, &[], solver).proves_none()
-            && newly_allowed(&with, &without, &[], solver).proves_none())
+        let mut within = |tools: &BTreeSet<usize>| {
+            let own = rule.renumbered(|tool| tools.range(..tool).count());
+            changes_nothing(self.cut(rules, tools), own, solver)
+        };
+        // Most rules matter to their own tool alone, which is quick to see however many share its counters.
+        if !within(&BTreeSet::from([tool]))? {
+            return Ok(false);
+        }
+        match self.group(tool) {
+            Some(group) if group.len() == 1 => Ok(true),
+            Some(group) => within(&group),
+            None => changes_nothing(rules.clone(), rule, solver),
+        }
     }
+}
+
+/// `Ok(true)` proves that `rules` allow the same sequences without `rule`.
+fn changes_nothing(rules: Rules, rule: RuleId, solver: &mut Solver) -> Answer<bool> {
+    let sizes = rules
+        .tools
+        .iter()
+        .map(|tool| 20 + 10 * (tool.conditions().count() + tool.limits.len()));
+    solver.spend(sizes.sum())?;
+    let with = Policy::new(rules);
+    let without = with.with(|rules| rules.remove(rule));
+    Ok(newly_allowed(&without, &with, &[], solver).proves_none()
+        && newly_allowed(&with, &without, &[], solver).proves_none())
 }

@@ -46,10 +46,10 @@ const NOISE: &[&str] = &[
 ];
 
 fn filled(template: &str, lines: &[String]) -> String {
-    let mut lines = lines.iter().cycle();
+    let mut lines = lines.iter().cycle().cloned();
     let each = template.chars().map(|character| match character {
-        '@' => lines.next().unwrap().clone(),
-        '%' => shell_word(lines.next().unwrap()).into_owned(),
+        '@' => lines.next().unwrap_or_default(),
+        '%' => shell_word(&lines.next().unwrap_or_default()).into_owned(),
         plain => plain.to_string(),
     });
     each.collect()

@@ -518,7 +518,10 @@ impl<'a> Walker<'a, '_> {
                 words.into_iter().flat_map(|word| word.0).collect()
             }
             "brace_expression" => self.bare(text),
- _ if text == "$$" => vec![Piece::Computed { source: text.to_owned(), may_split: false }],
+            _ if text == "$$" => vec![Piece::Computed {
+                source: text.to_owned(),
+                may_split: false,
+            }],
             _ if node.child_count() == 0 => self.bare(text),
             kind => {
                 self.node(node, &[]);

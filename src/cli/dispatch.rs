@@ -79,7 +79,7 @@ impl Dispatch<'_> {
             for error in report.errors {
                 self.terminal.error(error);
             }
-            self.terminal.say_all(&report.notes);
+            self.terminal.say_all(report.all_notes());
             self.terminal.say(&report.summary);
         } else {
             self.terminal.report(report, reporting, inputs)?;

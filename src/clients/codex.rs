@@ -140,7 +140,7 @@ pub fn merge(source: &Arc<Source>, target: &Target) -> Result<Arc<Source>> {
     let server = target.server;
     let (enabled, disabled) = ([SERVERS, server, ENABLED], [SERVERS, server, DISABLED]);
     let default = target.others.max(Access::Ask);
-    file = with_mode(file, &[SERVERS, server, DEFAULT_MODE], default)?;
+    file = with_modes(&file, [(vec![SERVERS, server, DEFAULT_MODE], default)])?;
     if target.others == Access::Deny {
         let callable = [
             target.tools_with(Access::Allow),
@@ -162,26 +162,28 @@ pub fn merge(source: &Arc<Source>, target: &Target) -> Result<Arc<Source>> {
     for tool in file.keys(&[SERVERS, server, "tools"])? {
         modes.entry(tool.to_owned()).or_insert(default);
     }
-    for (tool, access) in modes {
-        file = with_mode(
-            file,
-            &[SERVERS, server, "tools", &tool, "approval_mode"],
-            access,
-        )?;
-    }
-    Ok(file.source)
+    let paths = modes
+        .keys()
+        .map(|tool| vec![SERVERS, server, "tools", tool, "approval_mode"]);
+    Ok(with_modes(&file, paths.zip(modes.values().copied()))?.source)
 }
 
-fn with_mode(file: TomlFile, path: &[&str], access: Access) -> Result<TomlFile> {
-    let word = if access == Access::Allow {
-        "approve"
-    } else {
-        "prompt"
-    };
-    if file.get(path).and_then(|item| item.as_str()) == Some(word) {
-        return Ok(file);
+fn with_modes<'a>(
+    file: &TomlFile,
+    modes: impl IntoIterator<Item = (Vec<&'a str>, Access)>,
+) -> Result<TomlFile> {
+    let mut values = Vec::new();
+    for (path, access) in modes {
+        let word = if access == Access::Allow {
+            "approve"
+        } else {
+            "prompt"
+        };
+        if file.get(&path).and_then(|item| item.as_str()) != Some(word) {
+            values.push((path, string(word)));
+        }
     }
-    file.with(path, &string(word))
+    file.with_all(&values)
 }
 
 fn with_names(file: TomlFile, path: &[&str], mut wanted: Vec<&str>) -> Result<TomlFile> {

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use foldhash::HashSet;
 use toml_edit::{Array, Document, Item, Value};
 
 use crate::text::diagnostic::{Error, Result};
@@ -14,6 +15,20 @@ const BLANKS: [char; 2] = [' ', '\t'];
 pub struct TomlFile {
     pub source: Arc<Source>,
     document: Document<String>,
+}
+
+/// An edit that sets one value.
+struct Setting {
+    old: Span,
+    new: String,
+    /// It adds a table at the end, and so goes after a key that is added there.
+    is_table: bool,
+}
+
+impl Setting {
+    fn order(&self) -> (usize, bool) {
+        (self.old.start, self.is_table)
+    }
 }
 
 impl TomlFile {
@@ -62,9 +77,39 @@ impl TomlFile {
 
     /// `value` is TOML.
     pub fn with(&self, path: &[&str], value: &str) -> Result<Self> {
+        self.with_all(&[(path.to_vec(), value.to_owned())])
+    }
+
+    /// As `with` for each, but parsed once. No two of them may need the same new table.
+    pub fn with_all(&self, values: &[(Vec<&str>, String)]) -> Result<Self> {
+        let mut taken = HashSet::default();
+        let mut edits = Vec::new();
+        for (path, value) in values {
+            let edit = self.setting(path, value, &taken);
+            taken.insert(edit.order());
+            edits.push(edit);
+        }
+        edits.sort_by_key(Setting::order);
+        let (mut text, mut copied) = (String::new(), 0);
+        for edit in edits {
+            text += &self.source.text[copied..edit.old.start];
+            text += &edit.new;
+            copied = edit.old.end;
+        }
+        text += &self.source.text[copied..];
+        Self::parse(&Source::new(&self.source.name, text))
+    }
+
+    /// `taken` has the `order` of the edits that come before it.
+    fn setting(&self, path: &[&str], value: &str, taken: &HashSet<(usize, bool)>) -> Setting {
         let text = &self.source.text;
+        let in_place = |old, new| Setting {
+            old,
+            new,
+            is_table: false,
+        };
         if let Some(old) = self.get(path).and_then(Item::span) {
-            return self.edited(span(old), value);
+            return in_place(span(old), value.to_owned());
         }
         let newline = newline_of(text);
         let parent = path.len().saturating_sub(1);
@@ -79,23 +124,31 @@ impl TomlFile {
             };
             let start = item.span().unwrap_or_default().start;
             if item.is_inline_table() {
-                let comma = if table.is_empty() { " " } else { "," };
-                return self.edited(Span::at(start + 1), &format!(" {}{comma}", entry(depth)));
+                let (before, after) = match table.is_empty() {
+                    true if taken.contains(&(start + 1, false)) => (",", " "),
+                    true => ("", " "),
+                    false => ("", ","),
+                };
+                return in_place(
+                    Span::at(start + 1),
+                    format!("{before} {}{after}", entry(depth)),
+                );
             }
             if self.get(&path[..parent]).is_none() {
                 break;
             }
             if depth == 0 {
-                return self.edited(Span::at(0), &format!("{}{newline}", entry(0)));
+                return in_place(Span::at(0), format!("{}{newline}", entry(0)));
             }
             if item.as_table().is_some_and(|table| table.is_implicit()) {
                 break;
             }
             let values = table.iter().filter_map(|(_, item)| item.as_value()?.span());
             let end = self.line_end(values.map(|value| value.end).max().unwrap_or(start));
-            return self.edited(Span::at(end), &format!("{newline}{}", entry(depth)));
+            return in_place(Span::at(end), format!("{newline}{}", entry(depth)));
         }
         let gap = match text.chars().last() {
+            _ if taken.contains(&(text.len(), true)) => 1,
             None => 0,
             Some('\n') => 1,
             Some(_) => 2,
@@ -106,7 +159,11 @@ impl TomlFile {
             dotted(&path[..parent]),
             entry(parent)
         );
-        self.edited(Span::at(text.len()), &table)
+        Setting {
+            old: Span::at(text.len()),
+            new: table,
+            is_table: true,
+        }
     }
 
     /// A list of several lines keeps its order, layout and comments.
@@ -119,10 +176,12 @@ impl TomlFile {
         };
         let newline = newline_of(text);
         let gaps = self.gaps(old);
+        let wanted: HashSet<&str> = names.iter().copied().collect();
+        let present: HashSet<&str> = old.iter().filter_map(Value::as_str).collect();
         let mut list = gaps[0].to_owned();
         for (item, gap) in old.iter().zip(&gaps[1..]) {
             let gap = without_comma(gap);
-            if item.as_str().is_some_and(|name| names.contains(&name)) {
+            if item.as_str().is_some_and(|name| wanted.contains(name)) {
                 list += &format!("{},{gap}", self.text_of(item.span()));
                 continue;
             }
@@ -138,7 +197,7 @@ impl TomlFile {
         let indent = indent.filter(|indent| !indent.is_empty()).unwrap_or("  ");
         let mut added = String::new();
         for name in names {
-            if !old.iter().any(|item| item.as_str() == Some(*name)) {
+            if !present.contains(name) {
                 added += &format!("{newline}{indent}{},", string(name));
             }
         }

@@ -80,7 +80,7 @@ impl Forbidden {
     }
 
     /// The forbidden place that `path` is, if the server's working folder or home is somewhere along it.
-    fn from_another_root(&self, path: &Resolved) -> Option<String> {
+    fn under_another_root(&self, path: &Resolved) -> Option<String> {
         for (root, start) in [(Root::Relative, ""), (Root::Home, "~/")] {
             if self.roots.contains(&root) && (path.root != root || path.ups > 0) {
                 let mut ends = (0..path.names.len())
@@ -153,7 +153,7 @@ impl Unwanted for Forbidden {
                 "Only the server knows where {shown} starts, so it may lead anywhere."
             ));
         }
-        let place = quote(&json_string(&self.from_another_root(&path)?));
+        let place = quote(&json_string(&self.under_another_root(&path)?));
         because(format!(
             "Only the server knows its working folder and its home, so {shown} may be {place}."
         ))

@@ -424,7 +424,7 @@ REDUNDANT_RULE {
     level: Severity::Note,
     finds: "An entry or limit can be removed, and the policy stays equivalent.",
     why: "It is often a sign that the rule does not say what was meant: a daily limit that the hourly one never \
-          lets anyone reach.",
+          lets anyone reach. On a tool with over 100 entries, only an entry that repeats another is found.",
     bad: r#""get_report": {
   "limits": [
     {"counter": "hourly", "window": "hour", "max": 10},

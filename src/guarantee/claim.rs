@@ -1,7 +1,7 @@
 //! What a guarantee says.
 
 use super::statement::{Check, Sense, Statement};
-use crate::model::{ArgPath, Glob, Policy, Value, Window};
+use crate::model::{ArgPath, Globs, Policy, Value, Window};
 use crate::risk::Category;
 use crate::schema::ItemPath;
 
@@ -28,9 +28,9 @@ impl Guarantee {
 /// An empty list restricts nothing.
 #[derive(Clone, Debug, Default)]
 pub struct Selection {
-    pub tools: Vec<Glob>,
+    pub tools: Globs,
     pub categories: Vec<Category>,
-    pub except: Vec<Glob>,
+    pub except: Globs,
     /// Arguments that the guarantee is knowingly not about.
     pub except_args: Vec<ItemPath>,
 }

@@ -9,7 +9,7 @@ use toml::{Spanned, Value};
 use super::claim::{Claim, Guarantee, Selection, Total};
 use super::conditions::{ConditionReader, RawCondition};
 use super::statement::{Sense, Statement};
-use crate::model::{Glob, Keyword, Window};
+use crate::model::{Globs, Keyword, Window};
 use crate::risk::Category;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::toml::{Strings, Table, TomlFile, span};
@@ -169,12 +169,12 @@ impl Reader<'_> {
         Ok(items)
     }
 
-    fn globs(&mut self, texts: &[Spanned<String>]) -> Result<Vec<Glob>> {
+    fn globs(&mut self, texts: &[Spanned<String>]) -> Result<Globs> {
         let mut globs = Vec::new();
         for text in texts {
             globs.push(self.conditions.glob(self.file.text(text)?, text.span())?);
         }
-        Ok(globs)
+        Ok(globs.into())
     }
 
     fn claim(&mut self, raw: &RawGuarantee) -> Result<Claim> {

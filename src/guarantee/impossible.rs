@@ -1,5 +1,7 @@
 //! Guarantees that cannot be what their author meant, and would hold only because they miss it.
 
+use foldhash::HashSet;
+
 use super::claim::{Claim, Guarantee};
 use super::file::Written;
 use super::prover::Subject;
@@ -127,7 +129,9 @@ impl Review<'_> {
         self.scopes
             .iter()
             .any(|scope| match scope.subject.classifier.catalog {
+                Some(catalog) if catalog.get(&glob.source).is_some() => true,
                 Some(catalog) => catalog.tools().iter().any(|tool| glob.names(&tool.name)),
+                None if scope.subject.policy.mentions(&glob.source) => true,
                 None => scope.known.iter().any(|tool| glob.names(tool)),
             })
     }
@@ -144,7 +148,7 @@ impl Review<'_> {
         let mut names = Vec::new();
         for (glob, place) in selection.tools.iter().zip(&self.written.tools) {
             let alternatives = Glob::spelt_out(&glob.source);
-            let is_literal = self.known().any(|tool| tool == glob.source) && alternatives.len() > 1;
+            let is_literal = alternatives.len() > 1 && self.known().any(|tool| tool == glob.source);
             if !is_literal && (glob.is_outright() || alternatives.len() > 1) {
                 names.extend(
                     alternatives
@@ -153,13 +157,12 @@ impl Review<'_> {
                 );
             }
         }
+        let selected = HashSet::from_iter(self.selected().map(|tool| tool.name.as_str()));
         for (glob, place) in names {
             if self.exists(&glob) {
                 continue;
             }
-            let others = self
-                .known()
-                .filter(|name| self.selected().all(|tool| tool.name != *name));
+            let others = self.known().filter(|name| !selected.contains(name));
             let help = match near_miss(&glob.source, others) {
                 Some(near) => format!("Did you mean {}?", quote(near.word)),
                 // Otherwise a tool that must stay callable could be dropped from the policy unnoticed.

@@ -24,7 +24,7 @@ use crate::text::Source;
 use crate::text::json::JsonBuf;
 
 fn guarantee(tools: &str, claim: Claim) -> Guarantee {
-    let tools = vec![Glob::new(tools).unwrap()];
+    let tools = vec![Glob::new(tools).unwrap()].into();
     let selection = Selection {
         tools,
         ..Selection::default()

@@ -115,7 +115,8 @@ fn check(prover: &mut Prover, claim: &Claim, tools: &[Selected]) -> Status {
         };
     }
     // The witness is of the riskiest tool that the server has.
-    let is_new = |name: &str| tools.iter().any(|tool| tool.is_new && tool.name == name);
+    let new = tools.iter().find(|tool| tool.is_new);
+    let is_new = |name: &str| new.is_some_and(|tool| tool.name == name);
     names.sort_by_cached_key(|name| {
         (
             is_new(name),

@@ -91,8 +91,7 @@ impl Guarantee {
 impl Selection {
     /// Whether `tools` and `except` leave this name in.
     pub(super) fn covers(&self, name: &str) -> bool {
-        let names = |glob: &Glob| glob.names(name);
-        (self.tools.is_empty() || self.tools.iter().any(names)) && !self.except.iter().any(names)
+        (self.tools.is_empty() || self.tools.name(name)) && !self.except.name(name)
     }
 }
 

@@ -214,12 +214,14 @@ fn open_rivals(prover: &mut Prover, guarantee: &Guarantee, tool: Described) -> V
                 let is_named = [rival.path.clone(), rival.path.joined(Segment::Items)]
                     .iter()
                     .any(|path| guarantee.speaks_of(path));
-                let is_open = !is_named
-                    && !found.contains(&rival.path)
-                    && prover.allows(tool.name, &in_use) != Ok(false)
-                    && !(how == Defeat::Doubles
+                let is_settled = is_named
+                    || found.contains(&rival.path)
+                    || prover.allows(tool.name, &in_use) == Ok(false)
+                    || (how == Defeat::Doubles
                         && is_held(prover, claim, tool, &applied, Some(place), &rival.path));
-                found.extend(is_open.then(|| rival.path.clone()));
+                if !is_settled {
+                    found.push(rival.path.clone());
+                }
             }
         }
     }

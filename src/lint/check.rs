@@ -159,9 +159,13 @@ fn to_report(candidates: Vec<Candidate>) -> Vec<Diagnostic> {
         });
         match yields_to {
             Some(other) => {
- let spare: &mut Vec<String> = spare_witnesses.entry((other.name, finding.pointer)).or_default();
- if spare.is_empty() { *spare = finding.witness; }
-}
+                let spare: &mut Vec<String> = spare_witnesses
+                    .entry((other.name, finding.pointer))
+                    .or_default();
+                if spare.is_empty() {
+                    *spare = finding.witness;
+                }
+            }
             None if ignored => {}
             None => findings.push(finding),
         }

@@ -1,5 +1,9 @@
 //! A glob over names or texts. It is held as a pattern, so that the analysis reasons about what the matcher does.
 
+use std::ops::Deref;
+
+use foldhash::HashSet;
+
 use super::pattern::{Parts, Pattern, escape};
 
 /// `*` takes any text, slashes included; `**/` takes any folders or none; `?` takes one character;
@@ -8,6 +12,45 @@ use super::pattern::{Parts, Pattern, escape};
 pub struct Glob {
     pub source: String,
     pub pattern: Pattern,
+}
+
+/// A list of globs, in which a plain name is looked up and not tried in turn.
+#[derive(Clone, Debug, Default)]
+pub struct Globs {
+    all: Vec<Glob>,
+    sources: HashSet<String>,
+    /// The indexes of those that are more than a name.
+    patterns: Vec<usize>,
+}
+
+impl Globs {
+    /// Whether any of them names `tool`.
+    pub fn name(&self, tool: &str) -> bool {
+        self.sources.contains(tool)
+            || self
+                .patterns
+                .iter()
+                .any(|index| self.all[*index].names(tool))
+    }
+}
+
+impl From<Vec<Glob>> for Globs {
+    fn from(all: Vec<Glob>) -> Self {
+        let is_pattern = |index: &usize| all[*index].source.contains(['*', '?', '[', '{', '\\']);
+        Self {
+            sources: all.iter().map(|glob| glob.source.clone()).collect(),
+            patterns: (0..all.len()).filter(is_pattern).collect(),
+            all,
+        }
+    }
+}
+
+impl Deref for Globs {
+    type Target = [Glob];
+
+    fn deref(&self) -> &[Glob] {
+        &self.all
+    }
 }
 
 impl Glob {

@@ -24,7 +24,7 @@ pub use client::{Client, HookClient};
 pub use condition::{ArgPath, Choices, Comparison, Condition, Test};
 pub use decision::{Decision, Denial, Doubt, Expectation, Shortfall};
 pub use formula::{Formula, Node};
-pub use glob::Glob;
+pub use glob::{Glob, Globs};
 pub use instant::Instant;
 pub use keyword::Keyword;
 pub use limit::{Cost, Counter, Limit, LimitName, Scope, Window};

@@ -14,7 +14,7 @@ use crate::analysis::{Solver, Unknown, Witness, newly_allowed};
 use crate::engine::{Engine, Screen, screen};
 use crate::finding::{SURVIVING_MUTANT, UNDECIDED_MUTANT};
 use crate::load::Loaded;
-use crate::model::{ArgPath, Decision, Expectation, Policy, Value};
+use crate::model::{ArgPath, Decision, Expectation, Policy, RuleId, Value};
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::trace::{Batch, Draft, Judge, Mismatch, marked_lines, witness_lines};
 
@@ -70,6 +70,12 @@ impl<'a> MutationTester<'a> {
         }
     }
 
+    /// The most tools that a mutant of one of them is judged with.
+    pub fn most_tools_together(&self) -> usize {
+        let all = self.target.loaded.policy.tools.len();
+        self.parts.largest().map_or(all, |part| part.tools.len())
+    }
+
     pub fn mutations(&self) -> Mutations {
         mutations::all(&self.target.loaded.policy, &|tool, path| {
             self.seen(tool, path)
@@ -114,17 +120,23 @@ impl<'a> MutationTester<'a> {
     fn fate(&self, mutation: &Mutation, breaks_guarantee: BreaksGuarantee) -> Fate {
         let policy = &self.target.loaded.policy;
         let whole = LazyCell::new(|| policy.with(|rules| mutation.apply(rules, |tool| tool)));
-        let part = mutation.owner().and_then(|tool| self.parts.of(tool));
+        let part = match (mutation.owner(), &mutation.tool) {
+            (Some(tool), _) => self.parts.of(tool),
+            (None, Some(hidden)) => self.parts.of_hidden(hidden),
+            (None, None) => None,
+        };
         let in_part = part.map(|part| {
             LazyCell::new(|| {
-                part.policy
-                    .with(|rules| mutation.apply(rules, |tool| part.place_of(tool)))
+                part.policy.with(|rules| match mutation.owner() {
+                    Some(_) => mutation.apply(rules, |tool| part.place_of(tool)),
+                    None => rules.hide.clear(),
+                })
             })
         });
         let breaks = LazyCell::new(|| {
             breaks_guarantee(Changed {
                 tool: mutation.tool.as_deref(),
-                around: part.map(|part| &part.policy),
+                around: mutation.owner().and(part).map(|part| &part.policy),
                 whole: &|| &whole,
                 part: &|| in_part.as_deref().unwrap_or_else(|| &whole),
             })
@@ -136,17 +148,23 @@ impl<'a> MutationTester<'a> {
             return self.compare(policy, &whole, noticed, &breaks);
         };
         if let Some(fate) = self.fate_of_item(mutation, part, &breaks) {
-            return in_whole(fate, part);
+            return in_whole(fate, part, policy);
         }
-        let noticed = match self
+        let compare = |noticed, breaks: &dyn Fn() -> bool| {
+            self.compare(&part.policy, mutant, noticed, breaks)
+        };
+        let fate = match self
             .parts
             .replay(part, mutant, &self.recording, self.target.catalog)
         {
-            PartReplay::Passes => None,
-            PartReplay::Fails(mismatch) => Some(mismatch),
-            PartReplay::Unsure => self.first_mismatch(mutation, &whole),
+            PartReplay::Passes => compare(None, &breaks),
+            PartReplay::Fails(mismatch) => compare(Some(mismatch), &breaks),
+            // The whole policy is replayed only for a mutant that may differ.
+            PartReplay::Unsure => compare(None, &|| {
+                self.first_mismatch(mutation, &whole).is_some() || breaks()
+            }),
         };
-        in_whole(self.compare(&part.policy, mutant, noticed, &breaks), part)
+        in_whole(fate, part, policy)
     }
 
     /// The fate of a mutation that drops an item from a list, if the rest of the list has no say in it.
@@ -307,13 +325,16 @@ impl<'a> MutationTester<'a> {
 }
 
 /// A fate that was found within `part`, with the rule that denies a wider mutant's witness named as in the whole policy.
-fn in_whole(mut fate: Fate, part: &Part) -> Fate {
+fn in_whole(mut fate: Fate, part: &Part, policy: &Policy) -> Fate {
     if let Fate::Survived {
         wider: true,
         witness,
     } = &mut fate
     {
-        witness.denial.rule = witness.denial.rule.renumbered(|tool| part.tools[tool]);
+        witness.denial.rule = match policy.standing(&witness.last.tool).hidden {
+            Some(index) => RuleId::Hide(index),
+            None => witness.denial.rule.renumbered(|tool| part.tools[tool]),
+        };
     }
     fate
 }

@@ -1,5 +1,9 @@
 //! A policy cut into groups of tools, each with its calls. A mutant of one tool is judged in its group's slice.
 
+use std::collections::BTreeSet;
+
+use foldhash::HashMap;
+
 use super::recorded::Recording;
 use crate::analysis::{Slicer, unlisted_name};
 use crate::engine::Engine;
@@ -27,6 +31,8 @@ pub struct Parts {
     parts: Vec<Part>,
     /// By tool, an index into `parts`.
     part_of: Vec<Option<usize>>,
+    /// A part without tools for each name that is hidden once, and not listed.
+    hidden: HashMap<String, Part>,
     ledger: Option<Ledger>,
 }
 
@@ -60,7 +66,9 @@ impl Parts {
             };
             let mut rules = slicer.cut(policy, &tools);
             // A trace may name an item of `hide` by its place.
-            rules.hide.clone_from(&policy.hide);
+            if !rules.hide.is_empty() {
+                rules.hide.clone_from(&policy.hide);
+            }
             let mut calls = Vec::new();
             for tool in &tools {
                 part_of[*tool] = Some(parts.len());
@@ -73,15 +81,45 @@ impl Parts {
                 calls,
             });
         }
+        let mut hidden = HashMap::default();
+        for (index, name) in policy.hide.iter().enumerate() {
+            let standing = policy.standing(name);
+            if has_clash
+                || policy.hides_all()
+                || standing.listed.is_some()
+                || standing.hidden != Some(index)
+            {
+                hidden.remove(name);
+                continue;
+            }
+            let mut rules = slicer.cut(policy, &BTreeSet::new());
+            rules.hide.push(name.clone());
+            let part = Part {
+                policy: Policy::new(rules),
+                tools: Vec::new(),
+                calls: recording.calls_to(name).to_vec(),
+            };
+            hidden.insert(name.clone(), part);
+        }
         Self {
             parts,
             part_of,
+            hidden,
             ledger: Ledger::new(policy, recording),
         }
     }
 
     pub fn of(&self, tool: usize) -> Option<&Part> {
         Some(&self.parts[(*self.part_of.get(tool)?)?])
+    }
+
+    pub fn of_hidden(&self, name: &str) -> Option<&Part> {
+        self.hidden.get(name)
+    }
+
+    /// The part with the most tools.
+    pub fn largest(&self) -> Option<&Part> {
+        self.parts.iter().max_by_key(|part| part.tools.len())
     }
 
     /// Replays the calls of `part` under `mutant`, a mutant of that part.

@@ -16,6 +16,8 @@ pub struct Report<'a> {
     /// Why the job, or a part of it, could not be done.
     pub errors: &'a [Diagnostic],
     pub fail_on: Severity,
+    /// Sentences about what could not be checked, which do not bear on any failure.
+    pub asides: Vec<String>,
     /// Sentences that come before the summary.
     pub notes: Vec<String>,
     pub summary: String,
@@ -37,6 +39,17 @@ pub struct Passed<'a> {
 impl Report<'_> {
     pub fn fails(&self, finding: &Diagnostic) -> bool {
         finding.severity >= self.fail_on
+    }
+
+    pub fn all_notes(&self) -> Vec<String> {
+        [&self.asides[..], &self.notes].concat()
+    }
+
+    /// For a terminal, where the end is read first: nothing but failures follows a failure.
+    pub fn failures_last(&self) -> Vec<&Diagnostic> {
+        let mut all = self.findings.clone();
+        all.sort_by_key(|finding| self.fails(finding));
+        all
     }
 
     pub fn exit_code(&self) -> u8 {

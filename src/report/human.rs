@@ -20,7 +20,7 @@ const FAILURES_DRAWN: usize = 20;
 const DRAWN_ON_ONE_THREAD: usize = 100;
 
 pub fn render(report: &Report, paint: Paint) -> String {
-    let shown = without_further_failures(&report.findings);
+    let shown = without_further_failures(&report.failures_last());
     let findings = merged(&shown);
     let drawn: Vec<&Diagnostic> = findings.iter().map(Cow::as_ref).collect();
     let block = |finding: &Diagnostic| draw(finding, paint) + "\n";
@@ -33,7 +33,7 @@ pub fn render(report: &Report, paint: Paint) -> String {
         let more = count(report.findings.len() - shown.len(), "more failure");
         text += &format!("`--format short` lists {more}.\n");
     }
-    text + &closing(report, paint)
+    framed(&text, report, paint)
 }
 
 /// Leaves the first failures, and only one of those with a common cause, which a note sums up.
@@ -57,12 +57,17 @@ fn without_further_failures<'a>(findings: &[&'a Diagnostic]) -> Vec<&'a Diagnost
     shown
 }
 
-/// The notes and the summary.
-pub fn closing(report: &Report, paint: Paint) -> String {
-    let mut text = String::new();
-    for note in &report.notes {
-        text += &format!("{}\n", visible(note));
-    }
+/// `findings` with the notes and the summary. Where the run fails, the asides go first.
+pub fn framed(findings: &str, report: &Report, paint: Paint) -> String {
+    let lines = |notes: &[String]| {
+        String::from_iter(notes.iter().map(|note| format!("{}\n", visible(note))))
+    };
+    let asides = escape::text(&lines(&report.asides));
+    let start = match report.exit_code() {
+        0 => [findings, &asides].concat(),
+        _ => [&asides, findings].concat(),
+    };
+    let mut text = lines(&report.notes);
     if !report.summary.is_empty() {
         let summary = visible(&report.summary);
         text += &match report.exit_code() {
@@ -71,5 +76,5 @@ pub fn closing(report: &Report, paint: Paint) -> String {
         };
         text.push('\n');
     }
-    escape::text(&text)
+    start + &escape::text(&text)
 }

@@ -22,20 +22,16 @@ pub fn report<'a>(run: &'a LintRun, options: &Options) -> Report<'a> {
             Some(_) => Severity::Note,
             None => options.fail_on,
         },
+        asides: asides(run),
         notes: notes(run, options),
         summary: summary(run, options),
         details: Details::Lint(LintDetails::new(run, options)),
     }
 }
 
-fn notes(run: &LintRun, options: &Options) -> Vec<String> {
+fn asides(run: &LintRun) -> Vec<String> {
     let mut notes = Vec::new();
-    let fixed = if options.diff { "Would fix" } else { "Fixed" };
     for policy in &run.policies {
-        if policy.fixes > 0 {
-            let problems = count(policy.fixes, "problem");
-            notes.push(format!("{fixed} {problems} in {}.", quote(&policy.name)));
-        }
         if !policy.unchecked.is_empty() {
             notes.push(format!(
                 "In {}, arguments of {} could not be checked: the catalog does not describe them.",
@@ -51,6 +47,16 @@ fn notes(run: &LintRun, options: &Options) -> Vec<String> {
             globs.join(" or "),
             quote(&unused.config)
         ));
+    }
+    notes
+}
+
+fn notes(run: &LintRun, options: &Options) -> Vec<String> {
+    let mut notes = Vec::new();
+    let fixed = if options.diff { "Would fix" } else { "Fixed" };
+    for policy in run.policies.iter().filter(|policy| policy.fixes > 0) {
+        let problems = count(policy.fixes, "problem");
+        notes.push(format!("{fixed} {problems} in {}.", quote(&policy.name)));
     }
     if let Some(snapshot) = &run.snapshot {
         let name = quote(&snapshot.name);

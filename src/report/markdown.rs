@@ -65,7 +65,7 @@ pub fn render(report: &Report, limit: usize) -> String {
         let file = finding.file.as_deref().map(|file| root.path_to(file));
         page.add(&item(finding, file.as_deref()));
     }
-    for note in &report.notes {
+    for note in &report.all_notes() {
         page.add(&format!("Note: {}", markdown(note.trim())));
     }
     page.finish()

@@ -29,7 +29,7 @@ impl Render for Report<'_> {
             Format::Json => json::text(&json::CheckOutput::new(
                 &self.details,
                 self.errors,
-                &self.notes,
+                &self.all_notes(),
             )),
             Format::Markdown => markdown::render(self, markdown::COMMENT_LIMIT),
             Format::Github => github::annotations(self) + &human::render(self, paint),

@@ -5,6 +5,10 @@ use super::paint::Paint;
 use super::{human, plain};
 
 pub fn render(report: &Report, paint: Paint) -> String {
-    let lines: String = report.findings.iter().copied().map(plain::line).collect();
-    lines + &human::closing(report, paint)
+    let lines: String = report
+        .failures_last()
+        .into_iter()
+        .map(plain::line)
+        .collect();
+    human::framed(&lines, report, paint)
 }

@@ -24,6 +24,7 @@ pub fn report(run: &TestRun) -> Report<'_> {
         passed: guarantees::passed(&run.guarantees),
         errors: &run.errors,
         fail_on: Severity::Warning,
+        asides: asides(run),
         notes: notes(run),
         summary: summary(run),
         details: Details::Test(Box::new(TestDetails::new(run))),
@@ -52,6 +53,24 @@ fn findings(run: &TestRun) -> Vec<&Diagnostic> {
     findings
 }
 
+fn asides(run: &TestRun) -> Vec<String> {
+    let mut notes = Vec::new();
+    if let Some(replayed) = &run.replayed {
+        let unchecked = replayed.without_expectations();
+        if !unchecked.is_empty() {
+            notes.push(format!("No expectation in {}.", list(unchecked, "or")));
+        }
+        for (file, limits) in &replayed.unconfirmed {
+            notes.push(plain::unconfirmed(file, limits));
+        }
+    }
+    if !run.untested.is_empty() {
+        let names = list(&run.untested, "or");
+        notes.push(format!("No trace was replayed under {names}."));
+    }
+    notes
+}
+
 fn notes(run: &TestRun) -> Vec<String> {
     let mut notes = Vec::new();
     notes.extend(run.fixed.iter().flat_map(|fixed| fixed.notes.clone()));
@@ -60,10 +79,6 @@ fn notes(run: &TestRun) -> Vec<String> {
     }
     if let Some(replayed) = &run.replayed {
         notes.extend(replay_notes(replayed));
-    }
-    if !run.untested.is_empty() {
-        let names = list(&run.untested, "or");
-        notes.push(format!("No trace was replayed under {names}."));
     }
     notes.extend(run.coverage.iter().flatten().map(coverage_note));
     match &run.mutants {
@@ -153,18 +168,11 @@ fn replay_notes(replayed: &Replayed) -> Vec<String> {
             "Only the first failures are kept; {more} failed too."
         ));
     }
-    let unchecked = replayed.without_expectations();
-    if !unchecked.is_empty() {
-        notes.push(format!("No expectation in {}.", list(unchecked, "or")));
-    }
     if total.undecidable > 0 {
         let calls = count(total.undecidable, "call");
         notes.push(format!(
             "Undecidable for want of recorded arguments: {calls}."
         ));
-    }
-    for (file, limits) in &replayed.unconfirmed {
-        notes.push(plain::unconfirmed(file, limits));
     }
     notes
 }
@@ -188,7 +196,7 @@ fn generation_notes(generated: &Generated) -> Vec<String> {
             FileAction::Rewritten => {
                 format!("Rewrote {name}, since the policy or the other traces have changed.")
             }
-            FileAction::Kept => format!("Kept {name}."),
+            FileAction::Kept => continue,
             FileAction::Removed => format!("Removed {name}, which is no longer needed."),
         });
     }
@@ -267,6 +275,17 @@ fn generation_summary(generated: &Generated) -> String {
         0 => {
             "The present traces leave no mutant and no goal open, so there is nothing to generate."
                 .to_owned()
+        }
+        traces
+            if generated
+                .files
+                .iter()
+                .all(|file| file.action == FileAction::Kept) =>
+        {
+            format!(
+                "Nothing changed in {}{undecided}.",
+                count(traces, "generated trace")
+            )
         }
         traces => format!(
             "Generated {} to catch {}{undecided}. They pin today's behaviour, right or wrong: read them before you commit.",

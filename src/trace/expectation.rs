@@ -6,7 +6,9 @@ use super::line::Line;
 use super::rule_name;
 use crate::model::{ArgPath, Catalog, Decision, EntryKind, Expectation, Policy, RuleId};
 use crate::risk::{self, split};
-use crate::text::words::{edits, fold, near_miss};
+use crate::text::floor_boundary;
+use crate::text::nearby::NameIndex;
+use crate::text::words::{edits, near_miss};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Mismatch {
@@ -28,6 +30,8 @@ pub struct Judge<'a> {
     catalog: Option<&'a Catalog>,
     /// Past answers of `mistaken_name`, kept because traffic repeats its names and the search is slow.
     names: HashMap<String, Option<Mismatch>>,
+    /// The catalog's tools, or else the policy's. Built when first needed.
+    index: Option<NameIndex<'a>>,
 }
 
 impl<'a> Judge<'a> {
@@ -36,6 +40,7 @@ impl<'a> Judge<'a> {
             policy,
             catalog,
             names: HashMap::default(),
+            index: None,
         }
     }
 
@@ -137,21 +142,37 @@ impl<'a> Judge<'a> {
         }
         let mismatch = match self.catalog {
             Some(catalog) if catalog.get(tool).is_some() => None,
-            Some(catalog) => {
-                let names = || catalog.tools().iter().map(|tool| &*tool.name);
-                let meant = names()
-                    .find(|name| is_prefixed(tool, name))
-                    .or_else(|| Some(near_miss(tool, names())?.word));
-                Some(Mismatch::Name(meant.map(str::to_owned)))
-            }
-            None => {
-                closest_name(self.policy, tool).map(|meant| Mismatch::Name(Some(meant.clone())))
-            }
+            Some(_) => Some(Mismatch::Name(self.meant_by(tool))),
+            None => self.meant_by(tool).map(|meant| Mismatch::Name(Some(meant))),
         };
         if self.names.len() < MOST_KEPT && tool.len() <= LONGEST_KEPT {
             self.names.insert(tool.to_owned(), mismatch.clone());
         }
         mismatch
+    }
+
+    /// The known name that `tool` has behind a client's prefix, or else the nearest one, if any is near.
+    fn meant_by(&mut self, tool: &str) -> Option<String> {
+        let index = self.index.get_or_insert_with(|| match self.catalog {
+            Some(catalog) => NameIndex::new(catalog.tools().iter().map(|tool| &*tool.name)),
+            None => NameIndex::new(self.policy.tool_names()),
+        });
+        let is_known = |name: &str| match self.catalog {
+            Some(catalog) => catalog.get(name).is_some(),
+            None => self.policy.mentions(name),
+        };
+        let tail = &tool[floor_boundary(tool, tool.len().saturating_sub(NameIndex::LONGEST))..];
+        let mut endings = tail.char_indices().map(|(at, _)| &tail[at..]);
+        let unprefixed = endings.find(|name| is_known(name) && is_prefixed(tool, name));
+        let nearest = |most| {
+            let near = index.within(tool, most);
+            if self.catalog.is_some() {
+                return Some(near_miss(tool, near)?.word);
+            }
+            let is_slip = |name: &&str| most == 0 || edits(tool, name, 2).is_some();
+            near.into_iter().find(is_slip)
+        };
+        Some(unprefixed.or_else(|| (0..=2).find_map(nearest))?.to_owned())
     }
 }
 
@@ -165,22 +186,4 @@ fn is_prefixed(written: &str, tool: &str) -> bool {
         || prefix.ends_with(['.', '/', ':'])
         || prefix.starts_with("mcp_")
         || prefix.strip_suffix(['_', '-']).is_some_and(is_server)
-}
-
-/// The listed or hidden name that is nearest to `tool`, if any is near.
-fn closest_name<'p>(policy: &'p Policy, tool: &str) -> Option<&'p String> {
-    let folded = fold(tool);
-    let distance = |name: &str| match edits(tool, name, 2) {
-        None if fold(name) == folded || is_prefixed(tool, name) => Some(0),
-        distance => distance,
-    };
-    let names = policy
-        .tools
-        .iter()
-        .map(|tool| &tool.name)
-        .chain(&policy.hide);
-    let (_, closest) = names
-        .filter_map(|name| Some((distance(name)?, name)))
-        .min()?;
-    Some(closest)
 }

@@ -1,8 +1,9 @@
 //! The files of a git commit, as if it were checked out. Paths are absolute.
 
-use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
+
+use foldhash::HashMap;
 
 use super::git::{self, Kind, Listed, Objects};
 use crate::files::{self, DOCUMENT_LIMIT, Input};
@@ -28,7 +29,9 @@ pub struct Commit {
     top: PathBuf,
     objects: Mutex<Objects>,
     /// Outside the repository there is nothing but the folders that lead to it.
-    entries: BTreeMap<PathBuf, Entry>,
+    entries: HashMap<PathBuf, Entry>,
+    /// The same paths, in order.
+    sorted: Vec<PathBuf>,
 }
 
 /// A folder that a search has yet to list.
@@ -52,7 +55,7 @@ impl Commit {
     }
 
     fn of(top: &Path, listing: Vec<Listed>) -> Result<Self> {
-        let mut entries = BTreeMap::new();
+        let mut entries = HashMap::default();
         for folder in top.ancestors() {
             entries.insert(folder.to_owned(), Entry::Folder);
         }
@@ -76,7 +79,10 @@ impl Commit {
             }
             entries.insert(top.join(listed.path), entry);
         }
+        let mut sorted = Vec::from_iter(entries.keys().cloned());
+        sorted.sort_unstable();
         Ok(Self {
+            sorted,
             top: top.to_owned(),
             objects: Mutex::new(objects),
             entries,
@@ -171,9 +177,11 @@ impl Commit {
     }
 
     fn at_or_below<'a>(&'a self, real: &'a Path) -> impl Iterator<Item = (&'a PathBuf, &'a Entry)> {
-        self.entries
-            .range(real.to_owned()..)
-            .take_while(move |(path, _)| path.starts_with(real))
+        let start = self.sorted.partition_point(|path| path.as_path() < real);
+        let below = self.sorted[start..]
+            .iter()
+            .take_while(move |path| path.starts_with(real));
+        below.filter_map(|path| self.entries.get_key_value(path))
     }
 
     /// What is at `path`, which may itself be a link.
@@ -191,6 +199,10 @@ impl Commit {
 
     /// `path` with every link followed. None if it leads nowhere.
     pub fn resolve(&self, path: &Path) -> Option<PathBuf> {
+        // No listed path has a link on the way to it.
+        if let Some((real, Entry::File { .. } | Entry::Folder)) = self.entries.get_key_value(path) {
+            return Some(real.clone());
+        }
         let mut real = PathBuf::new();
         let mut ahead: Vec<Component> = path.components().rev().collect();
         let mut links = 0;

@@ -1,8 +1,10 @@
 //! The files on the disk, as git would have them.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use ignore::WalkBuilder;
 
 use super::git;
@@ -17,6 +19,8 @@ pub struct Disk {
     pub start: Option<PathBuf>,
     /// Absolute paths that are not to be found, nor anything below them. They can still be read by name.
     pub hidden: HashSet<PathBuf>,
+    /// What git tracks though it ignores it, by repository, so that git runs once for each.
+    pub ignored: Mutex<HashMap<PathBuf, BTreeSet<PathBuf>>>,
 }
 
 impl Disk {
@@ -61,7 +65,7 @@ impl Disk {
         });
         let from_root = |path: &Path| path.strip_prefix(&root).unwrap_or(path).to_owned();
 
-        let mut found = git::tracked_though_ignored(&root);
+        let mut found = self.tracked_though_ignored(&root).unwrap_or_default();
         found.retain(|name| root.join(name).symlink_metadata().is_ok());
         for entry in walk.build() {
             let error = match entry {
@@ -97,6 +101,20 @@ impl Disk {
         found.sort();
         found.dedup();
         Ok(found)
+    }
+
+    /// Those below `folder`, named from there. None outside a repository.
+    fn tracked_though_ignored(&self, folder: &Path) -> Option<Vec<PathBuf>> {
+        let real = paths::absolute(folder).canonicalize().ok()?;
+        let top = paths::repository_of(&real)?;
+        let mut known = self.ignored.lock().unwrap_or_else(PoisonError::into_inner);
+        let all = known
+            .entry(top.to_owned())
+            .or_insert_with(|| git::tracked_though_ignored(top));
+        let below = all
+            .range(real.clone()..)
+            .map_while(|path| path.strip_prefix(&real).ok());
+        Some(below.map(Path::to_owned).collect())
     }
 }
 

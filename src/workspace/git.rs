@@ -1,5 +1,6 @@
 //! Running git, and reading what it prints.
 
+use std::collections::BTreeSet;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Output, Stdio};
@@ -207,11 +208,8 @@ impl Objects {
     }
 }
 
-/// The files below `folder` that git tracks although it is told to ignore them, named from there.
-pub(super) fn tracked_though_ignored(folder: &Path) -> Vec<PathBuf> {
-    if paths::repository_of(&paths::absolute(folder)).is_none() {
-        return Vec::new();
-    }
+/// The files that git tracks although it is told to ignore them. Paths are absolute.
+pub(super) fn tracked_though_ignored(top: &Path) -> BTreeSet<PathBuf> {
     let arguments = [
         "ls-files",
         "-z",
@@ -219,8 +217,9 @@ pub(super) fn tracked_though_ignored(folder: &Path) -> Vec<PathBuf> {
         "--ignored",
         "--exclude-standard",
     ];
-    let output = listing(folder, &arguments).unwrap_or_default();
-    records(&output).map(paths::from_bytes).collect()
+    let output = listing(top, &arguments).unwrap_or_default();
+    let names = records(&output).map(paths::from_bytes);
+    names.map(|name| top.join(name)).collect()
 }
 
 fn line(top: &Path, arguments: &[&str]) -> Result<Option<String>> {

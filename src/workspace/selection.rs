@@ -208,6 +208,12 @@ impl Found {
             found.traces = workspace.usual_traces(named.policy, may_be_empty)?;
             let has_guarantees = found.add_guarantees(workspace, None, named)?;
             if found.traces.is_empty() && !has_guarantees && !may_be_empty {
+                if named.policy.is_none()
+                    && workspace.nearest_policy(workspace.tree.here()).is_none()
+                {
+                    // With no policy, traces are not what is missing.
+                    workspace.policies(&[])?;
+                }
                 return no_traces(Path::new("traces/"));
             }
         } else {

@@ -238,6 +238,10 @@ impl<'a> Versions<'a> {
         paths.extend(given.map(|path| self.now.absolute(path)));
         for path in paths {
             let path = self.now.tree.relative(&path);
+            let text = |tree: &Tree| tree.read_if_there(&path).map(|source| source.text.clone());
+            if text(&self.then.tree) == text(self.tree_with(&path)) {
+                continue;
+            }
             let old = self.then.read_config(&path).ok();
             let now = self.workspace_with(&path);
             let new = now
@@ -245,10 +249,6 @@ impl<'a> Versions<'a> {
                 .is_file(&path)
                 .then(|| now.read_config(&path).ok())
                 .flatten();
-            if old.as_ref().map(|one| &one.source.text) == new.as_ref().map(|one| &one.source.text)
-            {
-                continue;
-            }
             if let Some(new) = new {
                 after.extend(now.bindings(&new)?);
             }

@@ -41,7 +41,7 @@ impl ShownGuarantee {
         let proof = prove(subject, guarantee);
         let selection = &guarantee.selection;
         let mut excepts = known_tools(subject.policy, subject.classifier);
-        excepts.retain(|name| selection.except.iter().any(|glob| glob.names(name)));
+        excepts.retain(|name| selection.except.name(name));
         let excepts = excepts.into_iter().map(str::to_owned);
         (!proof.is_out_of_scope()).then(|| Self {
             name: guarantee.name.clone(),

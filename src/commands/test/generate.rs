@@ -77,7 +77,7 @@ impl Generated {
     fn add_policy(&mut self, replays: &PolicyReplays, folder: &Path, strict: bool) -> Result<()> {
         let policy = replays.policy;
         // Guarantees are left out, so that editing one never removes a trace.
-        let mutants = mutation::mutants(replays, &[]);
+        let mutants = mutation::mutants(replays, &[])?;
         self.left_out += mutants.left_out;
         for mutant in &mutants.tried {
             match mutant.fate {

@@ -3,10 +3,15 @@
 use super::proofs::Checked;
 use super::replays::PolicyReplays;
 use crate::guarantee::{self, Claim, Status, Subject};
+use crate::load::Loaded;
 use crate::model::Policy;
 use crate::replay::mutate::{Changed, Fate, Mutant, MutationTester};
-use crate::text::diagnostic::Diagnostic;
+use crate::text::diagnostic::{Diagnostic, Result};
+use crate::text::words::{grouped, quote};
 use crate::work;
+
+/// Each mutant is judged with all the rules that bear on it, so the time grows with the square of their number.
+const MOST_TOGETHER: usize = 500;
 
 #[derive(Default)]
 pub struct MutationScore {
@@ -50,10 +55,10 @@ impl MutationScore {
         policies: &[PolicyReplays],
         guarantees: &[Checked],
         strict: bool,
-    ) -> Self {
+    ) -> Result<Self> {
         let mut score = Self::default();
         for replays in policies {
-            let mutants = mutants(replays, guarantees);
+            let mutants = mutants(replays, guarantees)?;
             score.left_out += mutants.left_out;
             for mutant in mutants.tried {
                 let missed = |effect| {
@@ -77,7 +82,7 @@ impl MutationScore {
             }
         }
         score.survivors.sort_by_key(|mutant| mutant.effect);
-        score
+        Ok(score)
     }
 
     pub fn tried(&self) -> usize {
@@ -91,7 +96,7 @@ pub struct Mutants {
 }
 
 /// The mutants of one policy, each with its fate under that policy's traces and its share of `guarantees`.
-pub fn mutants(replays: &PolicyReplays, guarantees: &[Checked]) -> Mutants {
+pub fn mutants(replays: &PolicyReplays, guarantees: &[Checked]) -> Result<Mutants> {
     // One that is not proved of the policy fails with or without the change.
     let proved = Vec::from_iter(guarantees.iter().filter(|checked| {
         checked.policy == replays.policy.loaded.document.source.name
@@ -117,13 +122,55 @@ pub fn mutants(replays: &PolicyReplays, guarantees: &[Checked]) -> Mutants {
 
     let traces: Vec<_> = replays.traces.iter().map(|trace| &*trace.batches).collect();
     let tester = MutationTester::new(replays.policy.target(), &traces);
+    check_size(&replays.policy.loaded, &tester, &proved)?;
     let mutations = tester.mutations();
     let progress = work::progress("Mutating", mutations.chosen.len() as u64, 1);
     work::start_pool();
-    Mutants {
+    Ok(Mutants {
         tried: tester.run(mutations.chosen, &breaks_guarantee, || progress.inc(1)),
         left_out: mutations.left_out,
+    })
+}
+
+fn check_size(loaded: &Loaded, tester: &MutationTester, proved: &[&Checked]) -> Result<()> {
+    let check = |size: usize, what: &str, help: &str| {
+        if size <= MOST_TOGETHER {
+            return Ok(());
+        }
+        let name = &loaded.document.source.name;
+        let message = format!(
+            "cannot mutate {}: it has {} {what}, and the limit is {MOST_TOGETHER}",
+            quote(name),
+            grouped(size)
+        );
+        Err(Box::new(Diagnostic::error(message, help).in_file(name)))
+    };
+    let shared = "Put a limit that all tools share under `all_tools` alone, or use `--coverage`.";
+    check(
+        tester.most_tools_together(),
+        "tools that share counters",
+        shared,
+    )?;
+    for tool in &loaded.policy.tools {
+        let what = format!("entries on {}", quote(&tool.name));
+        check(
+            tool.entries().count(),
+            &what,
+            "Join them into one `in` list, or use `--coverage`.",
+        )?;
     }
+    for checked in proved {
+        let guarantee = &checked.written.guarantee;
+        if matches!(guarantee.claim, Claim::AtMost(_)) {
+            let what = format!("tools under the total {}", quote(&guarantee.name));
+            check(
+                checked.proof.tools.len(),
+                &what,
+                "Split the guarantee, or use `--coverage`.",
+            )?;
+        }
+    }
+    Ok(())
 }
 
 fn may_turn_on(checked: &Checked, changed: &Changed) -> bool {

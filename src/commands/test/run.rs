@@ -182,7 +182,7 @@ impl TestRun {
             self.errors.extend(generated.error.as_deref().cloned());
             MutantResult::Generated(generated)
         } else {
-            let score = MutationScore::measure(&policies, &self.guarantees, options.strict);
+            let score = MutationScore::measure(&policies, &self.guarantees, options.strict)?;
             MutantResult::Scored(score)
         });
         Ok(())

@@ -1,6 +1,11 @@
+use foldhash::HashSet;
+
 use super::prelude::*;
 use crate::analysis::Slicer;
 use crate::model::Rules;
+
+/// Each entry is judged against all the others, so in a longer list only the copies are.
+const MOST_ENTRIES: usize = 100;
 
 pub fn check(facts: &Facts) -> Vec<Diagnostic> {
     if !facts.damage.is_none() {
@@ -48,7 +53,18 @@ fn suspects(facts: &Facts, tool: &ToolFacts) -> Vec<RuleId> {
         tool.open && tool.has_argument_rule && entries.len() == 1 && tool.weights().is_empty();
     let limit_matters = tool.open && facts.policy.limits_for(tool.index).nth(1).is_none();
     let mut suspects = Vec::new();
-    if !entry_matters {
+    if entries.len() > MOST_ENTRIES {
+        let mut seen = HashSet::default();
+        let copies = entries.iter().filter(|entry| {
+            let conditions = facts
+                .policy
+                .entry(entry.rule)
+                .into_iter()
+                .flat_map(|entry| &entry.conditions);
+            !seen.insert(Vec::from_iter(conditions.map(ToString::to_string)))
+        });
+        suspects.extend(copies.map(|entry| entry.rule));
+    } else if !entry_matters {
         suspects.extend(entries.iter().map(|entry| entry.rule));
     }
     if !limit_matters {

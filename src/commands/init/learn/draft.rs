@@ -24,10 +24,22 @@ pub struct LearntTool {
 }
 
 pub fn tools(traffic: &Traffic, classifier: Classifier) -> Vec<LearntTool> {
+    let mut lenders = Vec::new();
+    for (name, used) in &traffic.tools {
+        let common = used
+            .arguments
+            .values()
+            .filter(|seen| seen.calls >= ENOUGH_CALLS);
+        lenders.extend(common.map(|seen| (name.as_str(), seen)));
+    }
+    // The riskiest tool is likely to have the tightest rule.
+    lenders.sort_by_cached_key(|(name, _)| classifier.classify(name).category);
+    lenders.reverse();
     let mut learnt = Vec::new();
     for (name, used) in &traffic.tools {
         let draft = Draft {
             traffic,
+            lenders: &lenders,
             classifier,
             name,
             used,
@@ -45,6 +57,8 @@ pub fn tools(traffic: &Traffic, classifier: Classifier) -> Vec<LearntTool> {
 
 struct Draft<'a> {
     traffic: &'a Traffic,
+    /// The arguments that were seen often enough for a rule, each with its tool, the best to borrow from first.
+    lenders: &'a [(&'a str, &'a Observed)],
     classifier: Classifier<'a>,
     name: &'a str,
     used: &'a ToolUse,
@@ -155,22 +169,12 @@ impl<'a> Draft<'a> {
         if seen.texts < seen.calls || seen.texts >= ENOUGH_CALLS || seen.values.has_overflowed() {
             return None;
         }
-        let mut fitting = Vec::new();
-        for (name, tool) in &self.traffic.tools {
-            for sibling in tool.arguments.values() {
-                if sibling.role.is_some_and(|own| discriminant(&own) == role)
-                    && let Ok(guard) = self.guard(keys, sibling)
-                    && self.guard(keys, &sibling.with_texts_of(seen)).as_ref() == Ok(&guard)
-                {
-                    fitting.push((name, sibling.calls, guard));
-                }
-            }
-        }
-        // The riskiest tool is likely to have the tightest rule.
-        let riskiest = fitting
-            .into_iter()
-            .max_by_key(|(name, ..)| self.classifier.classify(name).category);
-        let (name, calls, guard) = riskiest?;
+        let (name, calls, guard) = self.lenders.iter().find_map(|(name, sibling)| {
+            sibling.role.filter(|own| discriminant(own) == role)?;
+            let guard = self.guard(keys, sibling).ok()?;
+            let fits = self.guard(keys, &sibling.with_texts_of(seen)).as_ref() == Ok(&guard);
+            fits.then_some((name, sibling.calls, guard))
+        })?;
         let (own, theirs) = (count(seen.calls, "call"), count(calls, "call"));
         Some((guard, format!("{own}, and {theirs} of {}", quote(name))))
     }
