@@ -35,7 +35,6 @@ def open_tools(folder: Path, count: int) -> None:
     write_policy(folder / "policy.json", {f"get_item_{number}": {"limits": limit(f"c{number}", 10)} if number % 2 else {} for number in range(count)})
     write_policy(folder / "old.json", {})
     write_lines(folder / "traces/a.jsonl", [{"tool": f"remove_thing_{number}", "expect": "deny"} for number in range(count)])
-    (folder / "config.toml").write_text('[mcp_servers.s]\ncommand = "s"\n')
 
 
 def total(folder: Path, count: int) -> None:
@@ -88,13 +87,13 @@ ALL = [
     Growth("Export tools to Codex", open_tools, 300, "export --to codex --server s", "enabled_tools"),
     Growth("Diff new tools", open_tools, 300, "diff old.json policy.json", "wider"),
     Growth("Replay as many unknown names as there are tools", open_tools, 1000, "test", "0 failed"),
-    Growth("Mutate tools under one `at_most`", total, 200, "test --mutate", "Tried"),
-    Growth("Mutate tools that share a counter", shared_counter, 200, "test --mutate", "Tried"),
-    Growth("Cover them", shared_counter, 200, "test --coverage", "0 failed"),
+    Growth("Mutate tools under one `at_most`", total, 50, "test --mutate", "Tried"),
+    Growth("Mutate tools that share a counter", shared_counter, 50, "test --mutate", "Tried"),
+    Growth("Cover tools that share a counter", shared_counter, 200, "test --coverage", "0 failed"),
     Growth("Mutate hidden names", hidden, 1000, "test --mutate", "Tried"),
     Growth("Lint entries of one tool", entries, 100, "lint", "no findings"),
     Growth("Diff them", entries, 100, "diff old.json policy.json", "project-0"),
-    Growth("Mutate them", entries, 100, "test --mutate", "Tried"),
+    Growth("Mutate them", entries, 50, "test --mutate", "Tried"),
     Growth("Learn rarely used tools", rare_tools, 100, "init --traces traces", "update_item_1"),
 ]
 

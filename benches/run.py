@@ -16,6 +16,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+import growth
 import streams
 import workloads
 
@@ -29,6 +30,9 @@ class Measure:
     seconds: float
     mebibytes: float
 
+    def time(self) -> str:
+        return f"{self.seconds:.2f} s" if self.seconds >= 0.2 else f"{self.seconds * 1000:.1f} ms"
+
 
 def prepare(work: Path) -> None:
     if (work / "ready").exists():
@@ -39,6 +43,8 @@ def prepare(work: Path) -> None:
     (work / "1m" / "calls.json").write_text("[" + ",".join((work / "1m" / "stateless.jsonl").read_text().splitlines()) + "]")
     workloads.write_guarded_policy(work / "guarded", 50)
     workloads.write_guarantees(work / "guarantees", 100)
+    workloads.write_unfixed(work / "unfixed", 100)
+    growth.write_all(work)
     workloads.write_large_policy(work / "1k", 1_000)
     workloads.write_large_policy(work / "10k", 10_000)
     workloads.write_suite(work / "suite", 50, 100_000)
@@ -56,9 +62,11 @@ def prepare(work: Path) -> None:
     (work / "ready").touch()
 
 
-def measure(work: Path, command: str, runs: int, is_right: Check) -> Measure:
+def measure(work: Path, command: str, runs: int, is_right: Check, event: Path | None = None) -> Measure:
     """The median of `runs` whole processes, and the highest resident memory."""
     options = ["--shell=none", "--ignore-failure", f"--runs={runs}", f"--warmup={min(runs - 1, 2)}", "--output=./answer", "--export-json=times.json"]
+    if event:
+        options.append(f"--input={event}")
     subprocess.run(["hyperfine", *options, command], cwd=work, check=True, capture_output=True)
     if not is_right((work / "answer").read_text()):
         sys.exit(f"wrong answer from: {command}")
@@ -71,12 +79,13 @@ def says(text: str) -> Check:
 
 
 def run_all(work: Path, with_peers: bool) -> None:
-    def row(title: str, command: str, runs: int, is_right: Check, base: Measure | None = None) -> Measure:
-        result = measure(work, command, runs, is_right)
+    def show(title: str, result: Measure, base: Measure | None = None) -> Measure:
         ratio = f"{result.seconds / base.seconds:.1f} ×" if base else ""
-        time = f"{result.seconds:.2f} s" if result.seconds >= 0.2 else f"{result.seconds * 1000:.1f} ms"
-        print(f"| {title} | {time} | {result.mebibytes:,.0f} MiB | {ratio} |", flush=True)
+        print(f"| {title} | {result.time()} | {result.mebibytes:,.0f} MiB | {ratio} |", flush=True)
         return result
+
+    def row(title: str, command: str, runs: int, is_right: Check, base: Measure | None = None) -> Measure:
+        return show(title, measure(work, command, runs, is_right), base)
 
     def peer(title: str, command: str, runs: int, is_right: Check, base: Measure) -> None:
         if with_peers:
@@ -100,6 +109,17 @@ def run_all(work: Path, with_peers: bool) -> None:
     base = row("**Lint 1,000 tools with a catalog**", f"{policy} lint 1k/policy.json", 20, says("no findings"))
     row("– 10,000 tools", f"{policy} lint 10k/policy.json", 10, says("no findings"), base)
 
+    def hook(command: str, logged: int) -> Measure:
+        folder = work / "hook"
+        streams.write_hook_project(folder, POLICY, logged)
+        return measure(folder, command, 200, lambda answer: answer == "", folder / "event.json")
+
+    base = show("**The hook, with the starter**", hook(f"{policy} hook", 0))
+    show("– after 1,000,000 calls today", hook(f"{policy} hook", 1_000_000), base)
+    if with_peers:
+        show("– bash with `jq` and `grep`", hook(shlex.quote(str(HERE / "hook.sh")), 0), base)
+
+    row("**Write the rules for 20 guarantees over 100 tools**", f"{policy} test unfixed --fix --diff", 5, says("on_deny"))
     row("**Prove 20 guarantees over 100 tools**", f"{policy} test guarantees", 10, says("20 guarantees"))
     row("**Diff one line in 10,000 tools**", f"{policy} diff 10k/policy.json 10k/wider.json --catalog 10k/tools.json", 10,
         lambda answer: answer.startswith("wider") and answer.count("wider (") == 1)
@@ -133,6 +153,14 @@ def run_all(work: Path, with_peers: bool) -> None:
     row("– 511 MiB", f"{policy} import streams/large.log", 3, lambda answer: answer.count("\n") > 1_000_000, base)
 
 
+def run_growth(work: Path) -> None:
+    print("\n| Work | Items | Time | Ten times as many | Ratio |\n|---|--:|--:|--:|--:|")
+    for case in growth.ALL:
+        command = f"{shlex.quote(str(POLICY))} {case.command}"
+        small, large = (measure(work / case.folder(count), command, 5, says(case.says)) for count in (case.small, 10 * case.small))
+        print(f"| {case.title} | {case.small:,} | {small.time()} | {large.time()} | {large.seconds / small.seconds:.1f} × |", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", nargs="?", type=Path)
@@ -143,6 +171,7 @@ def main() -> None:
         work = (arguments.folder or Path(scratch)).resolve()
         prepare(work)
         run_all(work, not arguments.no_peers)
+        run_growth(work)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,8 @@ DIVISOR makes each of the large inputs that many times smaller.
 """
 import json
 import random
+import shutil
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -49,6 +51,20 @@ def write_wire_log(path: Path, size: int) -> None:
             call = request(number, {"amount": rng.randrange(6000), "path": f"/srv/orders/{rng.randrange(10000):04}.yaml"})
             answer = compact({"jsonrpc": "2.0", "id": number, "result": {"content": [{"type": "text", "text": "The order is paid. " * 5}]}})
             size -= log.write(f"{head} client: {call}\n{head} server: {answer}\n")
+
+
+def write_hook_project(folder: Path, policy: Path, logged: int) -> None:
+    """The starter, one event, and a log of today that holds `logged` more calls like that event's first."""
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    subprocess.run([policy, "init", "--builtin"], cwd=folder, check=True, capture_output=True)
+    event = {"hook_event_name": "PreToolUse", "cwd": str(folder), "tool_name": "Bash", "tool_input": {"command": "cargo test 2>&1 | tail -n 20"}}
+    (folder / "event.json").write_text(compact(event))
+    subprocess.run([policy, "hook"], cwd=folder, input=compact(event), text=True, check=True)
+    log = next(folder.glob(".policy/logs/builtin/*.jsonl"))
+    line = log.read_text().splitlines(keepends=True)[-1]
+    with open(log, "a") as file:
+        file.write(line * logged)
 
 
 def write_all(folder: Path, divisor: int = 1) -> None:

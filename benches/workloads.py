@@ -159,3 +159,13 @@ def write_guarantees(folder: Path, count: int) -> None:
         claims.append(f'at_most = {{ max = {50 * calls}, window = "{window}", of = "args.amount" }}')
     tables = [f'[[guarantee]]\nname = "Guarantee {number}"\n{claim}\n' for number, claim in enumerate(claims)]
     (folder / "guarantees.toml").write_text("\n".join(tables))
+
+
+def write_unfixed(folder: Path, count: int) -> None:
+    """The same guarantees, with a catalog and a policy that has none of their rules yet."""
+    write_guarantees(folder, count)
+    names = [f"publish_{number}" for number in range(count)]
+    write_policy(folder / "policy.json", {name: {} for name in names})
+    properties = {"path": {"type": "string"}, "url": {"type": "string"}, "branch": {"type": "string"}, "amount": {"type": "integer"}}
+    schema = {"type": "object", "properties": properties, "required": list(properties)}
+    (folder / "tools.json").write_text(json.dumps([{"name": name, "inputSchema": schema} for name in names]))

@@ -2,7 +2,19 @@
 
 use std::path::{Component, Path, PathBuf};
 
+/// The text of a path that `absolute` would leave as it is. Most are such, and a large repository has very many.
+fn clean_text(path: &Path) -> Option<&str> {
+    let text = path.to_str().filter(|_| cfg!(unix))?;
+    let mut names = text.strip_prefix('/')?.split('/');
+    names
+        .all(|name| !matches!(name, "" | "." | ".."))
+        .then_some(text)
+}
+
 pub fn absolute(path: &Path) -> PathBuf {
+    if clean_text(path).is_some() {
+        return path.to_owned();
+    }
     let path = if path.as_os_str().is_empty() {
         Path::new(".")
     } else {
@@ -28,6 +40,13 @@ pub fn here() -> PathBuf {
 
 /// The way from the folder `base` to `path`. Both are absolute.
 pub fn relative(path: &Path, base: &Path) -> PathBuf {
+    if let Some((path, base)) = clean_text(path).zip(base.to_str())
+        && let Some(way) = path
+            .strip_prefix(base)
+            .and_then(|rest| rest.strip_prefix('/'))
+    {
+        return way.into();
+    }
     // One of the two may have been named through a link, as every temporary folder is on macOS.
     if !path.starts_with(base)
         && let Some(real_path) = in_real_folder(path)

@@ -31,7 +31,12 @@ pub fn merge_into(path: &Path, target: &Target) -> Result<bool> {
             .filter(|old| !old.text.trim().is_empty())
             .unwrap_or(&empty);
         let servers = file::servers(path, source, target)?;
-        if target.client == Client::Codex && !servers.contains(&sanitise(target.server)) {
+        // A new file of another name is a piece to paste, as the output without `-o` is.
+        let is_loaded = old.is_some() || name.ends_with("config.toml");
+        if target.client == Client::Codex
+            && is_loaded
+            && !servers.contains(&sanitise(target.server))
+        {
             return fail(
                 format!(
                     "{} has no server {}, and Codex does not start if one lacks a `command` or `url`",

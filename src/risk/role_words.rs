@@ -1,5 +1,5 @@
 //! The words that tell what role an argument plays. A list is lower-case words, separated by spaces; a plural counts too.
-//! docs/holes.md says how they are used.
+//! docs/lint.md says how they are used.
 
 use super::words::{Words, word_lists, words};
 

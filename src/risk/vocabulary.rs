@@ -1,5 +1,5 @@
 //! The words that tools are classified by. A list is lower-case words, separated by spaces.
-//! Add words and their positions here, never the name of a particular tool. docs/classification.md says how they are used.
+//! Add words and their positions here, never the name of a particular tool. docs/init.md says how they are used.
 
 use super::category::Category::{self, Destructive, Execute, Financial, Read, Write};
 use super::words::{Words, word_lists, words};

@@ -25,6 +25,8 @@ pub struct Workspace {
     /// By absolute folder: the nearest configuration, and the one right in it.
     nearest: HashMap<PathBuf, Option<Arc<Config>>>,
     own: HashMap<PathBuf, Option<Arc<Config>>>,
+    /// By a configuration's path, itself and those further out.
+    around: HashMap<PathBuf, Vec<Arc<Config>>>,
     /// By path, those that were given or found to be the nearest.
     in_use: BTreeMap<PathBuf, Arc<Config>>,
     catalogs: HashMap<PathBuf, Result<Arc<Catalog>>>,
@@ -50,6 +52,7 @@ impl Workspace {
             given: None,
             nearest: HashMap::default(),
             own: HashMap::default(),
+            around: HashMap::default(),
             in_use: BTreeMap::new(),
             served: HashMap::default(),
             catalogs: HashMap::default(),
@@ -98,6 +101,9 @@ impl Workspace {
         if self.given.is_some() {
             return Ok(configs);
         }
+        if let Some(known) = self.around.get(&nearest.path) {
+            return Ok(known.clone());
+        }
         let top = paths::repository_of(&nearest.root);
         for folder in nearest.root.ancestors().skip(1) {
             if top.is_some_and(|top| !folder.starts_with(top)) {
@@ -105,6 +111,7 @@ impl Workspace {
             }
             configs.extend(self.own_config(folder)?);
         }
+        self.around.insert(nearest.path.clone(), configs.clone());
         Ok(configs)
     }
 

@@ -317,3 +317,8 @@ proptest! {
         prop_assert!(ran.code == 1 || ran.err.contains("matches no policy"), "{ran:?}");
     }
 }
+
+#[test]
+fn without_a_policy_test_points_to_init() {
+    Dir::new().run("test").exits(2).says("`policy init`");
+}

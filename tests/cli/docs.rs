@@ -8,6 +8,13 @@ fn page(name: &str) -> String {
         .replace("\r\n", "\n")
 }
 
+fn pages() -> Vec<String> {
+    let docs = std::fs::read_dir(format!("{ROOT}/docs")).unwrap();
+    let docs = docs.map(|entry| format!("docs/{}", entry.unwrap().file_name().to_str().unwrap()));
+    docs.chain(["README.md", "CONTRIBUTING.md", "examples/README.md"].map(str::to_owned))
+        .collect()
+}
+
 /// Each fenced block, with the text before it and its language.
 fn blocks(text: &str) -> Vec<(&str, &str, &str)> {
     let parts: Vec<&str> = text.split("```").collect();
@@ -84,11 +91,8 @@ fn the_rules_page_and_the_configuration_schema_list_every_rule() {
 
 #[test]
 fn each_console_block_is_what_its_command_prints() {
-    let docs = std::fs::read_dir(format!("{ROOT}/docs"))
-        .unwrap()
-        .map(|entry| format!("docs/{}", entry.unwrap().file_name().to_str().unwrap()));
     let mut checked = 0;
-    for text in docs.chain(["README.md".to_owned()]).map(|name| page(&name)) {
+    for text in pages().iter().map(|name| page(name)) {
         for (_, _, body) in blocks(&text)
             .into_iter()
             .filter(|(_, language, _)| *language == "console")
@@ -111,21 +115,100 @@ fn each_console_block_is_what_its_command_prints() {
 }
 
 #[test]
-fn each_recipe_lints_clean_and_passes_its_trace() {
+fn each_recipe_is_proved_lints_clean_and_passes_its_trace() {
     let text = page("docs/recipes.md");
     let recipes: Vec<&str> = text.split("\n## ").skip(1).collect();
-    assert_eq!(recipes.len(), 6);
+    assert_eq!(recipes.len(), 7);
     for recipe in recipes {
-        let [(_, _, tool), (_, _, trace)] = blocks(recipe)[..] else {
-            panic!("no rules and trace in {recipe}")
+        let [(_, _, guarantees), (_, _, trace)] = blocks(recipe)[..] else {
+            panic!("no guarantees and trace in {recipe}")
         };
-        assert!(trace.contains(r#""expect":"allow""#) && trace.contains(r#""expect":"deny""#));
+        let mut tools = std::collections::BTreeMap::new();
+        for line in trace.lines() {
+            let call: Value = serde_json::from_str(line).unwrap();
+            let mut schema = json!({"type": "object", "additionalProperties": false});
+            for (key, value) in call["args"].as_object().unwrap() {
+                schema["properties"][key] =
+                    json!({"type": if value.is_number() { "number" } else { "string" }});
+            }
+            schema["required"] = call["args"].as_object().unwrap().keys().cloned().collect();
+            tools.insert(
+                call["tool"].to_string(),
+                json!({"name": call["tool"], "inputSchema": schema}),
+            );
+        }
         let dir = Dir::new();
-        let tools = serde_json::from_str(&format!("{{{tool}}}")).unwrap();
-        dir.json("policy.json", &policy(tools))
+        dir.json("tools.json", &tools.into_values().collect())
+            .write("guarantees.toml", guarantees)
             .write("traces/recipe.jsonl", trace);
-        dir.run("lint --fail-on note").exits(0);
-        dir.run("test").exits(0);
+        dir.run("init --guarantees guarantees.toml -o policy.json")
+            .exits(0);
+        dir.run("lint").exits(0);
+        dir.run("test").exits(0).says("Proved");
+    }
+}
+
+#[test]
+fn the_walkthrough_ends_in_the_github_example() {
+    let text = page("docs/walkthrough.md");
+    let [(_, _, first), (_, _, settled), ..] =
+        Vec::from_iter(blocks(&text).into_iter().filter(|block| block.1 == "toml"))[..]
+    else {
+        panic!("no guarantees")
+    };
+    assert_eq!(settled, page("examples/github/guarantees.toml"));
+    let dir = Dir::new();
+    dir.write("tools.json", page("examples/github/tools.json"))
+        .write("guarantees.toml", first);
+    dir.run("init --guarantees guarantees.toml -o policy.json")
+        .exits(1);
+    dir.run("test").exits(1).says("2 unknown");
+    dir.write("guarantees.toml", settled)
+        .run("test --fix")
+        .exits(0)
+        .says("Proved 4 guarantees.");
+    dir.run("lint").exits(0);
+    dir.write("example.json", page("examples/github/policy.json"))
+        .run("diff example.json policy.json --fail-on any")
+        .exits(0);
+}
+
+#[test]
+fn each_link_leads_to_a_file_and_a_heading() {
+    let anchor = |heading: &str| {
+        heading
+            .trim_start_matches(['#', ' '])
+            .to_lowercase()
+            .replace(' ', "-")
+            .replace(['`', '\'', ':', ','], "")
+    };
+    for name in pages() {
+        let folder = name.rsplit_once('/').map_or(".", |(folder, _)| folder);
+        let text = page(&name);
+        let prose = String::from_iter(text.split('`').step_by(2));
+        for rest in prose
+            .split("](")
+            .skip(1)
+            .filter(|rest| !rest.starts_with("http"))
+        {
+            let link = rest.split(')').next().unwrap();
+            let (file, heading) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() {
+                name.clone()
+            } else {
+                format!("{folder}/{file}")
+            };
+            assert!(
+                std::path::Path::new(ROOT).join(&target).exists(),
+                "{name}: {link}"
+            );
+            let has_heading = || {
+                page(&target)
+                    .lines()
+                    .any(|line| line.starts_with('#') && anchor(line) == heading)
+            };
+            assert!(heading.is_empty() || has_heading(), "{name}: {link}");
+        }
     }
 }
 

@@ -255,3 +255,21 @@ fn a_diff_written_to_a_file_has_no_colour_and_no_annotations() {
     );
     assert!(!dir.path("summary.md").exists());
 }
+
+#[test]
+fn only_the_summary_follows_a_failure() {
+    let dir = Dir::with_tools(json!({ "run_case": {}, "zzz": {} }));
+    dir.lines(
+        "traces/a.jsonl",
+        json!([{ "tool": "zzz", "expect": "deny" }]),
+    )
+    .lines("traces/b.jsonl", json!([{ "tool": "zzz" }]));
+    for (command, aside) in [("lint", "note["), ("test", "No expectation in")] {
+        let out = dir.run(&format!("{command} --format short")).exits(1).out;
+        let (before, after) = out.split_once("error[").unwrap();
+        assert!(
+            before.contains(aside) && after.lines().count() == 2,
+            "{out}"
+        );
+    }
+}

@@ -284,3 +284,67 @@ fn a_total_catches_a_mutant_of_a_tool_that_shares_its_counter() {
     );
     report.says("entry of `get_c` is removed");
 }
+
+#[test]
+fn too_many_rules_that_bear_on_each_other_are_refused() {
+    let tools = |rules: &dyn Fn(usize) -> Value| {
+        Value::Object((0..501).map(|n| (format!("get_{n}"), rules(n))).collect())
+    };
+    let refused = |tools: Value, claim: &str, what: &str| {
+        let dir = Dir::with_tools(tools);
+        dir.write(
+            "guarantees.toml",
+            format!("[[guarantee]]\nname = 'G'\n{claim}\n"),
+        );
+        dir.run("test --mutate")
+            .exits(2)
+            .says(&format!("it has 501 {what}, and the limit is 500"));
+    };
+    let shared = tools(&|_| json!({ "limits": [limit("all", 1, "day")] }));
+    refused(shared, "callable = true", "tools that share counters");
+    let apart = tools(&|n| json!({ "limits": [limit(&n.to_string(), 1, "day")] }));
+    refused(
+        apart,
+        "at_most = { max = 501, window = 'day' }",
+        "tools under the total `G`",
+    );
+    let entries = Vec::from_iter((0..501).map(|n| when("id", "eq", json!(n))));
+    refused(
+        json!({ "get": { "deny_if": entries } }),
+        "callable = true",
+        "entries on `get`",
+    );
+}
+
+#[test]
+fn a_hidden_name_is_mutated_alone() {
+    let dir = Dir::new();
+    let policy = |default| json!({ "version": "1", "default": default, "hide": ["a", "b", "c"], "all_tools": { "limits": [limit("all", 1, "day")] }, "tools": { "get": {} } });
+    // The call to `c` would be denied even if it were not hidden, as the limit is used up.
+    dir.lines("traces/t.jsonl", json!([{ "tool": "a", "expect": "deny" }, { "tool": "get", "expect": "allow" }, { "tool": "c", "expect": "deny" }]));
+    let unhidden = |default| {
+        let report = dir
+            .json("policy.json", &policy(default))
+            .run("test --mutate --format json")
+            .json();
+        let mut messages = strings(&report["mutation"]["survivors"], "message");
+        messages.retain(|message| message.contains("no longer hidden"));
+        messages
+    };
+    assert_eq!(
+        unhidden("allow"),
+        ["b", "c"].map(|name| format!("no trace fails if `{name}` is no longer hidden"))
+    );
+    assert_eq!(unhidden("deny"), [""; 0]);
+}
+
+#[test]
+fn generating_again_names_no_file() {
+    let dir = half_tested();
+    dir.run("test --generate").exits(0).says("Wrote");
+    let again = dir
+        .run("test --generate")
+        .exits(0)
+        .says("Nothing changed in");
+    assert!(!again.out.contains("generated/"));
+}

@@ -99,6 +99,9 @@ fn policies_at(
 
 /// An added file that an old policy's path now links to is compared under that path, and is no new policy.
 fn without_link_targets(mut pairs: Vec<Pair>, top: &Path, wanted: &BTreeSet<PathBuf>) -> Vec<Pair> {
+    if !pairs.iter().any(Pair::is_added) {
+        return pairs;
+    }
     let Ok(top) = top.canonicalize() else {
         return pairs;
     };

@@ -24,18 +24,17 @@ pub struct Checked {
     pub unconfirmed: BTreeSet<LimitName>,
 }
 
-#[derive(Default)]
-pub struct Proofs {
-    /// By file, then by guarantee, then by policy.
-    pub checked: Vec<Checked>,
+/// The guarantees of a run, before they are proved.
+pub struct Claims<'a> {
+    pairs: Vec<(&'a Arc<Written>, &'a SelectedPolicy)>,
     /// One for each guarantee that checks nothing.
     pub errors: Vec<Diagnostic>,
 }
 
-impl Proofs {
-    pub fn run(
+impl<'a> Claims<'a> {
+    pub fn of(
         workspace: &mut Workspace,
-        selection: &Selection,
+        selection: &'a Selection,
         options: &Options,
     ) -> Result<Self> {
         let mut errors = Vec::new();
@@ -62,9 +61,13 @@ impl Proofs {
                 }
             }
         }
-        let checked = work::each(&pairs, |(written, policy)| check(written, policy));
-        let checked = checked.into_iter().flatten().collect();
-        Ok(Self { checked, errors })
+        Ok(Self { pairs, errors })
+    }
+
+    /// By file, then by guarantee, then by policy.
+    pub fn prove(&self) -> Vec<Checked> {
+        let checked = work::each(&self.pairs, |(written, policy)| check(written, policy));
+        checked.into_iter().flatten().collect()
     }
 }
 

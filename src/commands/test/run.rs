@@ -9,7 +9,7 @@ use super::generate::{self, Generated};
 use super::generated_folder;
 use super::mutation::MutationScore;
 use super::options::Options;
-use super::proofs::{Checked, Proofs};
+use super::proofs::{Checked, Claims};
 use super::replays::{CommonCause, Replays};
 use super::update::{self, Updated};
 use crate::files;
@@ -111,15 +111,15 @@ impl TestRun {
         }
 
         // Rules are written only for guarantees that can be what their author meant.
-        let mut proofs = Proofs::run(&mut workspace, &selection, options)?;
-        if options.fix && self.errors.is_empty() && proofs.errors.is_empty() {
+        let mut claims = Claims::of(&mut workspace, &selection, options)?;
+        if options.fix && self.errors.is_empty() && claims.errors.is_empty() {
             self.fixed = Some(fix::policies(&mut selection, options.diff)?);
-            proofs = Proofs::run(&mut workspace, &selection, options)?;
+            claims = Claims::of(&mut workspace, &selection, options)?;
         }
+        self.guarantees = claims.prove();
         let mut replays = Replays::run(&selection, options);
         self.errors.append(&mut replays.errors);
-        self.errors.append(&mut proofs.errors);
-        self.guarantees = proofs.checked;
+        self.errors.append(&mut claims.errors);
         let unconfirmed = unconfirmed(&selection, &replays, &self.guarantees);
         let (failures, common_causes) = replays.take_failures(&selection);
         let total = replays.total();

@@ -1,6 +1,6 @@
 //! The JSON that scripts read, as structs whose fields are the keys, in order.
 //!
-//! Keys may be added, but none may go or change its meaning. `docs/output.md` lists them.
+//! Keys may be added, but none may go or change its meaning. `docs/ci.md` lists them.
 
 mod check;
 mod classify;

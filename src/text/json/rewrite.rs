@@ -1,7 +1,8 @@
 //! Changing a JSON text into one for another value. What is the same in both keeps its bytes, and no comment is lost.
 
 use serde_json::Value;
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use similar::DiffTag;
+use similar::algorithms::{Capture, Replace, myers};
 
 use super::comments;
 use super::edit::{Layout, Style};
@@ -119,7 +120,16 @@ impl Style<'_> {
         let new_ids = Vec::from_iter(new.iter().map(|(key, value)| identity(*key, value)));
         let old_children = Vec::from_iter(children_of(old));
         let mut children = Vec::new();
-        for step in capture_diff_slices(Algorithm::Myers, &old_ids, &new_ids) {
+        // Called by name, since a choice of algorithms would compile them all into this crate.
+        let mut steps = Replace::new(Capture::new());
+        let Ok(()) = myers::diff(
+            &mut steps,
+            &old_ids,
+            0..old_ids.len(),
+            &new_ids,
+            0..new_ids.len(),
+        );
+        for step in steps.into_inner().into_ops() {
             let (tag, mut gone, came) = step.as_tag_tuple();
             for &(key, value) in &new[came] {
                 // An object that takes the place of another in a list is an edit of it.

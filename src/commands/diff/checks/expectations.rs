@@ -14,7 +14,14 @@ use crate::text::words::quote;
 use crate::workspace::{TRACES, Tree, Workspace};
 
 pub fn loosened(sides: &mut Sides) -> Result<Vec<Loosened>> {
-    if sides.changed.is_empty() {
+    // Which traces there are, and what they expect, does not turn on a policy's content.
+    let is_edited_policy = |path: &PathBuf| {
+        let pair = sides.by_path.get(path.as_path());
+        pair.is_some_and(|pair| {
+            pair.sources.is_empty() && pair.old.loaded().is_some() && pair.new.is_some()
+        })
+    };
+    if sides.changed.iter().all(is_edited_policy) {
         return Ok(Vec::new());
     }
     let usual_before = usual(&mut sides.then);
