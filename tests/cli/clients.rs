@@ -232,6 +232,35 @@ fn comments_inside_a_replaced_or_removed_rule_stay() {
 }
 
 #[test]
+fn many_modes_go_into_any_form_of_codex_table() {
+    let dir = Dir::with_tools(json!({ "get_a": {}, "get_b": {}, "get_c": {} }));
+    for start in [
+        "mcp_servers.s = { url = 'x', tools = {} }",
+        "[mcp_servers.s]\nurl = 'x'\ntools = { get_b = { approval_mode = 'prompt' } }",
+        "[mcp_servers.s]\nurl = 'x'\n[mcp_servers.s.tools.get_c]",
+    ] {
+        dir.write("config.toml", start)
+            .run("export --to codex --server s -o config.toml")
+            .exits(0);
+        let config: toml::Table = dir.read("config.toml").parse().unwrap();
+        for tool in ["get_a", "get_b", "get_c"] {
+            assert_eq!(
+                config["mcp_servers"]["s"]["tools"][tool]["approval_mode"].as_str(),
+                Some("approve"),
+                "{start}"
+            );
+        }
+    }
+    // Codex would load the first, and reject it for the lack of a command.
+    dir.run("export --to codex --server s -o new/config.toml")
+        .exits(2)
+        .says("`command` or `url`");
+    dir.run("export --to codex --server s -o piece.toml")
+        .exits(0)
+        .says("`command` or `url`");
+}
+
+#[test]
 fn an_opencode_agent_may_be_stricter_but_not_wider() {
     let file = |access: &str| {
         let agents = json!({ "build": { "permission": { "*": access } } });

@@ -46,7 +46,9 @@ fn each_command_keeps_its_exit_code_and_json_keys() {
         let released = keys(&serde_json::from_str(&released).unwrap(), "");
         let ran = project().run(&format!("{command} --format json"));
         let present = keys(&ran.exits(code.parse().unwrap()).json(), "");
-        let lost: Vec<_> = released.difference(&present).collect();
+        let mut lost: Vec<_> = released.difference(&present).collect();
+        // Notes are sentences for people, and there may be none.
+        lost.retain(|key| !key.starts_with("/notes[]"));
         assert!(
             lost.is_empty(),
             "`policy {command}` no longer gives {lost:?}"

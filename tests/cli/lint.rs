@@ -269,7 +269,11 @@ fn a_rule_that_guards_the_wrong_thing_is_no_guard() {
 
 #[test]
 fn in_a_long_list_of_entries_a_copy_is_still_redundant() {
-    let entries = Vec::from_iter((0..200).chain([7]).map(|n| when("id", "eq", json!(n))));
+    let entries = Vec::from_iter(
+        (0..200)
+            .chain([7])
+            .map(|n| when("id", "eq", json!(n))[0].take()),
+    );
     assert_eq!(
         Dir::with_tools(json!({ "get_item": { "deny_if": entries } })).rules(),
         ["redundant-rule"]

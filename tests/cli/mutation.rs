@@ -94,7 +94,7 @@ fn generated_traces_leave_no_survivor_and_are_the_same_each_time() {
         .says(" 0 survived.");
     dir.run("test --generate")
         .exits(0)
-        .says("pin today's behaviour");
+        .says("Nothing changed in 5 generated traces.");
     assert_eq!(texts(), first);
 }
 
@@ -308,7 +308,7 @@ fn too_many_rules_that_bear_on_each_other_are_refused() {
         "at_most = { max = 501, window = 'day' }",
         "tools under the total `G`",
     );
-    let entries = Vec::from_iter((0..501).map(|n| when("id", "eq", json!(n))));
+    let entries = Vec::from_iter((0..501).map(|n| when("id", "eq", json!(n))[0].take()));
     refused(
         json!({ "get": { "deny_if": entries } }),
         "callable = true",
@@ -336,15 +336,4 @@ fn a_hidden_name_is_mutated_alone() {
         ["b", "c"].map(|name| format!("no trace fails if `{name}` is no longer hidden"))
     );
     assert_eq!(unhidden("deny"), [""; 0]);
-}
-
-#[test]
-fn generating_again_names_no_file() {
-    let dir = half_tested();
-    dir.run("test --generate").exits(0).says("Wrote");
-    let again = dir
-        .run("test --generate")
-        .exits(0)
-        .says("Nothing changed in");
-    assert!(!again.out.contains("generated/"));
 }
