@@ -68,17 +68,31 @@ impl<'a> Command<'a> {
     }
 
     fn value_of(&self, short: &str, long: &str) -> Option<Word> {
+        let letter = short.chars().last()?;
+        // A short option may end a cluster, as in `-sSo FILE`.
+        let ends_in_it = |text: &str| {
+            let cluster = text
+                .strip_prefix('-')
+                .and_then(|rest| rest.strip_suffix(letter));
+            text == long
+                || cluster
+                    .is_some_and(|others| others.chars().all(|other| other.is_ascii_alphabetic()))
+        };
         let after_option = self
             .words
             .windows(2)
-            .find(|pair| [short, long].contains(&&*pair[0].text()));
-        let joined = self
-            .words
-            .iter()
-            .find(|word| word.text().starts_with(&format!("{long}=")));
+            .find(|pair| ends_in_it(&pair[0].text()));
+        let joined = |start: String, mark| {
+            self.words
+                .iter()
+                .find(|word| word.text().starts_with(&start))?
+                .after(mark)
+        };
         after_option
             .map(|pair| pair[1].clone())
-            .or_else(|| joined?.after('='))
+            .or_else(|| joined(format!("{long}="), '='))
+            .or_else(|| joined(format!("{short}="), '='))
+            .or_else(|| joined(short.to_owned(), letter))
     }
 
     fn is_in_place(&self) -> bool {
@@ -164,7 +178,23 @@ pub fn changes<'a>(name: &str, words: &'a [Word]) -> Vec<Changes<'a>> {
             .filter_map(|word| word.after('='))
             .map(Changes::Content)
             .collect(),
-        "curl" | "sort" => output("-o", "--output"),
+        "git clone" => operands(&["-b", "--branch", "--depth", "-o", "-c"])
+            .skip(1)
+            .map(Changes::Entry)
+            .collect(),
+        "git worktree"
+            if command
+                .words
+                .first()
+                .is_some_and(|verb| verb.text() == "add") =>
+        {
+            operands(&["-b", "-B"])
+                .skip(1)
+                .take(1)
+                .map(Changes::Entry)
+                .collect()
+        }
+        "curl" | "sort" | "policy" => output("-o", "--output"),
         "wget" => output("-O", "--output-document"),
         "unzip" => output("-d", "-d"),
         "tar" if words.first().is_some_and(|mode| mode.text().contains('x')) => {

@@ -155,7 +155,7 @@ fn why_check_fails(source: &Arc<Source>, target: &Target) -> Vec<String> {
     for finding in findings {
         notes.push(format!("- {}.", finding.message));
     }
-    notes.push("A policy cannot ask, so it denies what asked, and it limits risky tools. Review it, then write it back with `policy export -o`.".to_owned());
+    notes.push("The policy denies what asked, and limits risky tools. Under the hook, `\"ask\": true` on such an entry asks instead. Review it, then write it back with `policy export -o`.".to_owned());
     notes
 }
 

@@ -112,7 +112,8 @@ impl Unwanted for Branches {
             for one in parts.iter_mut().filter(|one| one.start == "^") {
                 one.start = BEFORE_NAME;
             }
-            deny.insert(0, Denial::plain(Parts::union(&parts)));
+            // A server may take an empty name for its default branch.
+            deny.insert(0, Denial::plain(Parts::union(&parts) + "|^$"));
         }
         TextRule {
             deny,

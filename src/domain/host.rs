@@ -151,9 +151,16 @@ impl Domain for Host {
                 .into_iter()
                 .map(|other| other.replace(['[', ']'], ""))
         };
-        other_addresses(part).map_or_else(Vec::new, |(denied, others)| {
-            Evasion::each(&denied, bare(others))
-        })
+        match other_addresses(part) {
+            Some((denied, others)) => Evasion::each(&denied, bare(others)),
+            // A named host has an address too. One that is kept for examples stands for it.
+            None => Vec::from_iter(
+                self.values_with(part)
+                    .iter()
+                    .take(1)
+                    .flat_map(|name| Evasion::each(name, ["192.0.2.1".to_owned()])),
+            ),
+        }
     }
 
     fn allowlist_advice(&self) -> &'static str {

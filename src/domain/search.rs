@@ -1,7 +1,7 @@
 //! A query in a search language, such as JQL or GitHub's.
 
 /// Queries that hold `query`, and find more than the scope that it names, as `project = DOCS` or `repo:acme/web` does.
-pub fn widened(query: &str) -> Vec<String> {
+pub fn widened(query: &str, is_jql: bool) -> Vec<String> {
     let query = query.trim_end().trim_end_matches("example").trim_end();
     let Some(at) = query.find([':', '=']) else {
         return Vec::new();
@@ -21,7 +21,10 @@ pub fn widened(query: &str) -> Vec<String> {
     let is_qualifier = query[at..].starts_with(':');
     let other = match (is_qualifier, field) {
         (true, "repo") => "repo:other/example".to_owned(),
+        // These narrow a search, and name nobody's data.
+        (true, "is" | "state" | "sort" | "in") => return Vec::new(),
         (true, _) => format!("{field}:other"),
+        (false, _) if query[at + 1..].trim().parse::<f64>().is_ok() => format!("{field} = 999"),
         (false, _) => format!("{field} = OTHER"),
     };
     // A pattern may end where a further term must follow.
@@ -40,5 +43,7 @@ pub fn widened(query: &str) -> Vec<String> {
             format!("{other} OR {whole}"),
             format!("{other} OR {whole} "),
         ])
+        .chain((!is_qualifier).then(|| format!("{whole} or {other}")))
+        .chain(is_jql.then(|| format!("{whole} || {other}")))
         .collect()
 }

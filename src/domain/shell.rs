@@ -85,6 +85,10 @@ pub fn with_harmful_option(command: &str) -> Vec<String> {
             .take_while(|word| !word.contains("example")),
     );
     let mut all = Vec::new();
+    // What follows this is no option.
+    if words.contains(&"--") {
+        return all;
+    }
     for (start, option) in HARMFUL_OPTIONS {
         let start = Vec::from_iter(start.split(' '));
         if !words.is_empty() && words.iter().zip(&start).all(|(own, word)| own == word) {

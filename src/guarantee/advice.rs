@@ -159,7 +159,7 @@ pub fn coverage(guarantee: &Guarantee, uncovered: &[Uncovered]) -> Vec<String> {
         let pairs = guesses
             .iter()
             .map(|(tool, guess)| format!("{} = \"{guess}\"", json_string(tool)));
-        lines.push(format!("Only a weak guess of the category keeps out {names}. Correct the guesses, and put them under `[[server]]` in .policy.toml:"));
+        lines.push(format!("Only a weak guess of the category keeps out {names}. Set each to the worst that the tool can do, and put them under `[[server]]` in .policy.toml:"));
         lines.push(format!(
             "  categories = {{ {} }}",
             Vec::from_iter(pairs).join(", ")

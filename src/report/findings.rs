@@ -16,7 +16,7 @@ pub struct Report<'a> {
     /// Why the job, or a part of it, could not be done.
     pub errors: &'a [Diagnostic],
     pub fail_on: Severity,
-    /// Sentences about what could not be checked, which do not bear on any failure.
+    /// Sentences that explain no failure.
     pub asides: Vec<String>,
     /// Sentences that come before the summary.
     pub notes: Vec<String>,

@@ -54,7 +54,7 @@ fn findings(run: &TestRun) -> Vec<&Diagnostic> {
 }
 
 fn asides(run: &TestRun) -> Vec<String> {
-    let mut notes = Vec::new();
+    let mut notes = Vec::from_iter(run.fixed.iter().flat_map(|fixed| fixed.notes.clone()));
     if let Some(replayed) = &run.replayed {
         let unchecked = replayed.without_expectations();
         if !unchecked.is_empty() {
@@ -73,7 +73,6 @@ fn asides(run: &TestRun) -> Vec<String> {
 
 fn notes(run: &TestRun) -> Vec<String> {
     let mut notes = Vec::new();
-    notes.extend(run.fixed.iter().flat_map(|fixed| fixed.notes.clone()));
     if let Some(updated) = &run.updated {
         notes.extend(update_notes(updated));
     }

@@ -103,16 +103,34 @@ impl Described<'_> {
         let says = |list| has(list, &name) || has(list, &described[..described.len().min(24)]);
         if says(&WORDS.sending) || (has(&WORDS.senders, &split(self.name)) && !says(&WORDS.saving))
         {
-            (!is_label && (is_local || says(&WORDS.sending) || last.starts_with("path")))
-                .then_some(Power::SendsFile)
+            // Where the call brings its files with it, a path names one of those.
+            let brings_files = || {
+                let is_content = |path: &ItemPath| {
+                    path.has_items()
+                        && path
+                            .keys()
+                            .last()
+                            .is_some_and(|key| WORDS.contents.has_noun(key))
+                };
+                entry
+                    .all_arguments(3, 64)
+                    .iter()
+                    .any(|(path, _)| is_content(path))
+            };
+            (!is_label
+                && (is_local
+                    || says(&WORDS.sending)
+                    || (last.starts_with("path") && !brings_files())))
+            .then_some(Power::SendsFile)
         } else {
             let is_its_file = property.is_required
                 && matches!(&*name.concat(), "filepath" | "filename")
                 && matches!(self.category, Category::Write | Category::Destructive);
             let is_changed = is_its_file
                 || self.usage(path).reach(Role::Path(System::Unix)) >= Some(Reach::Change);
-            let is_saved =
-                says(&WORDS.saving) && !matches!(name[0].as_str(), "source" | "src" | "input");
+            let is_download = has(&WORDS.saving, &split(self.name)) && has(&WORDS.local, &name);
+            let is_saved = (is_download || says(&WORDS.saving))
+                && !matches!(name[0].as_str(), "source" | "src" | "input");
             (is_saved || (is_changed && !is_label)).then_some(Power::WritesFile)
         }
     }

@@ -30,6 +30,7 @@ word_lists! {
         /// Each item of the list is a mail address, or one word of a command.
         addresses: "to cc bcc recipient email attendee invitee",
         command_words: "arg argv argument command cmd",
+        whole_commands: "argv command cmd",
         /// On two tools, an argument with this name may well mean two things.
         vague: "name id key type title status state value action method mode operation format kind description data number tag label
             text body message content query q",
@@ -155,6 +156,13 @@ impl<'a> Wording<'a> {
 
     pub fn lists_command_words(&self) -> bool {
         has_any(&LISTS.command_words, &self.name)
+    }
+
+    /// As a list, its first word is the program.
+    pub fn names_the_program(&self) -> bool {
+        self.name
+            .last()
+            .is_some_and(|last| LISTS.whole_commands.has(last))
     }
 
     pub fn mentions_windows(&self) -> bool {

@@ -181,6 +181,6 @@ pub fn serves_no_policy(file: &Path) -> Diagnostic {
         "there is no policy for {}, so it checks nothing",
         quote(&name)
     );
-    let help = "`guarantees.toml` goes beside `policy.json`, and `NAME.guarantees.toml` beside `NAME.policy.json`. Rename it, or list it as `guarantees` under `[[server]]` in .policy.toml.";
+    let help = "`guarantees.toml` goes beside `policy.json`, and `NAME.guarantees.toml` beside `NAME.policy.json`. Rename it, or list it as `guarantees` under `[[server]]` in .policy.toml. With no policy yet, run `policy init --guarantees FILE -o policy.json`.";
     Diagnostic::error(message, help).in_file(&name)
 }

@@ -141,8 +141,11 @@ fn each_recipe_is_proved_lints_clean_and_passes_its_trace() {
         dir.json("tools.json", &tools.into_values().collect())
             .write("guarantees.toml", guarantees)
             .write("traces/recipe.jsonl", trace);
-        dir.run("init --guarantees guarantees.toml -o policy.json")
-            .exits(0);
+        let said = dir
+            .run("init --guarantees guarantees.toml -o policy.json")
+            .exits(0)
+            .err;
+        assert!(!said.contains("with any arguments"), "{said}");
         dir.run("lint").exits(0);
         dir.run("test").exits(0).says("Proved");
     }

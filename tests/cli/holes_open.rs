@@ -270,6 +270,12 @@ fn a_list_of_what_is_denied_is_got_round_and_no_fix_turns_it_green() {
             "http://[::1]/",
         ),
         ("Fetch a page", "url", r"192\.0\.2\.", "http://3221225985/"),
+        (
+            "Check a server",
+            "hostname",
+            r"^db\.example\.com$",
+            "192.0.2.1",
+        ),
     ] {
         let rules = json!({ "deny_if": when(key, "regex", json!(pattern)), "limits": [limit("c", 5, "minute")] });
         let dir = project(
@@ -332,6 +338,30 @@ fn an_allowlist_that_goes_on_is_found_and_a_closed_one_is_not() {
             json!(r"^git (status|diff)( --stat| \w+)*$"),
         ),
         (
+            "run_shell",
+            "command",
+            json!("A shell command"),
+            "regex",
+            json!(r"^git diff( [\w./=-]+)*$"),
+            json!(r"^git diff --( [\w./=-]+)*$"),
+        ),
+        (
+            "search_issues",
+            "q",
+            json!(""),
+            "contains",
+            json!("org:acme"),
+            json!("is:open"),
+        ),
+        (
+            "exec_in_pod",
+            "command",
+            texts(),
+            "contains",
+            json!("ls"),
+            json!("--dry-run"),
+        ),
+        (
             "send_email",
             "to",
             texts(),
@@ -390,4 +420,29 @@ fn an_argument_that_is_forbidden_runs_nothing() {
         ],
         [1, 0]
     );
+}
+
+#[test]
+fn a_path_among_the_files_that_a_call_brings_is_not_the_hosts() {
+    let files = json!({ "type": "array", "items": { "type": "object", "properties": { "name": { "type": "string" }, "content": { "type": "string" } } } });
+    for (arguments, findings) in [
+        (json!({ "entry_path": "" }), 1),
+        (json!({ "entry_path": "", "files": files }), 0),
+    ] {
+        let dir = project(
+            json!([described("deploy_function", "", arguments)]),
+            json!({ "deploy_function": {} }),
+        );
+        assert_eq!(found(&dir, "open-reach").len(), findings);
+    }
+}
+
+#[test]
+fn a_list_of_amounts_that_is_pinned_is_capped() {
+    let dir = Dir::with_tools(
+        json!({ "transfer_funds": { "require": when("amounts", "eq", json!([1])), "limits": [limit("c", 5, "day")] } }),
+    );
+    dir.run("lint --rule financial-without-cap")
+        .exits(0)
+        .says("no findings");
 }

@@ -91,6 +91,7 @@ fn a_tool_is_found_under_each_clients_spelling() {
         ("claude-code", "mcp__my-db__run_case", ["silent", "deny"]),
         ("claude-code", "mcp__my-db__get-a", ["silent", "silent"]),
         ("claude-code", "mcp__my-db__wipe", ["deny", "deny"]),
+        ("claude-code", "mcp__My-DB__wipe", ["deny", "deny"]),
         ("claude-code", "mcp__other__wipe", ["silent", "silent"]),
         ("codex", "mcp__my_db__run_case", ["silent", "deny"]),
         (
@@ -349,6 +350,11 @@ fn the_starter_keeps_secrets_unread_and_its_own_files_unwritten() {
         "grep A .env",
         "find . -name .env | xargs cat",
         "rsync -a src/ /etc/x/",
+        "policy catalog -o tools.json -- node server.js",
+        "policy lint -o.policy.toml",
+        "curl -sSo /etc/x example.test",
+        "git clone --depth 1 . ~/x",
+        "git worktree add -b fix ~/x",
     ] {
         assert_eq!(shell(&dir, line), "deny", "{line}");
     }
@@ -558,6 +564,9 @@ fn lint_names_a_server_that_has_no_policy() {
     dir.run("lint")
         .exits(1)
         .says("the server `mail` has no policy");
+    dir.run("hook --install claude-code")
+        .exits(0)
+        .says("It does not guard `mail`");
     dir.write(".policy.toml", dir.read(".policy.toml") + "[[ignore]]\nrule = 'server-without-policy'\ntool = 'mail'\nreason = 'It only reads.'");
     dir.run("lint").exits(0).says("no findings");
 }

@@ -229,7 +229,8 @@ impl Part<'_> {
 
 /// What to tell the user.
 pub fn install(client: HookClient, config: Option<&Path>) -> Result<Vec<String>> {
-    let configs = Workspace::open(config)?.configs_of_project(&paths::here())?;
+    let mut workspace = Workspace::open(config)?;
+    let configs = workspace.configs_of_project(&paths::here())?;
     let name = quote(clients::hook::file_of(client));
     let is_changed = clients::hook::install(client, config)?;
     let mut notes = vec![if is_changed {
@@ -241,8 +242,25 @@ pub fn install(client: HookClient, config: Option<&Path>) -> Result<Vec<String>>
     notes.push(if names.is_empty() {
         format!("It denies every call until `{CONFIG}` names a server. Run `policy init --builtin`, or give a `[[server]]` its `name`.")
     } else {
-        format!("It guards {}.", list(names, "and"))
+        format!("It guards {}.", list(&names, "and"))
     });
+    let launches = workspace
+        .tree
+        .read_if_there(Path::new(".mcp.json"))
+        .map(|source| clients::launches(&source));
+    let mut others = Vec::from_iter(
+        launches
+            .iter()
+            .flatten()
+            .filter_map(|(keys, _)| keys.last()),
+    );
+    others.retain(|other| !names.is_empty() && !names.contains(&other.as_str()));
+    if !others.is_empty() {
+        notes.push(format!(
+            "It does not guard {} of `.mcp.json`: no `[[server]]` has such a `name`.",
+            list(others, "or")
+        ));
+    }
     notes.push(
         "Everyone who works here needs `policy` on their PATH, or every call is denied.".to_owned(),
     );

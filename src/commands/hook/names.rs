@@ -40,6 +40,11 @@ impl Spelt {
     pub fn of(client: HookClient, event: &Event, server: &str) -> Option<Self> {
         let name = event.tool.strip_prefix(PREFIX)?;
         let own = spelling(client, server);
+        // A name in another case would otherwise leave its server unguarded.
+        let start = name
+            .get(..own.len())
+            .filter(|start| start.eq_ignore_ascii_case(&own));
+        let own = start.map_or(own, str::to_owned);
         if event
             .server
             .as_ref()

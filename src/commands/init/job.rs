@@ -89,9 +89,17 @@ pub fn from_tools(chosen: &ChosenTools, guarantees: &[PathBuf]) -> Result<FirstP
     }
     let all = Vec::from_iter(&all);
     let repaired = guarantee::repair(subject, &all)?;
+    first.text = loaded.rewritten(&repaired.policy);
+    let loaded = load::policy(&Source::new(POLICY, first.text.clone()))?;
     starter.open_questions.retain_mut(|open| {
-        open.tools
-            .retain(|name| repaired.hidden.iter().all(|hidden| hidden.tool != *name));
+        let is_settled = |name: &String| {
+            let listed = loaded.policy.standing(name).listed;
+            let has_rules = listed
+                .is_some_and(|index| loaded.policy.tools[index].conditions().next().is_some());
+            repaired.hidden.iter().any(|hidden| hidden.tool == *name)
+                || (open.question == starter::EXECUTE && has_rules)
+        };
+        open.tools.retain(|name| !is_settled(name));
         !open.tools.is_empty()
     });
     first.notes = [
@@ -99,8 +107,6 @@ pub fn from_tools(chosen: &ChosenTools, guarantees: &[PathBuf]) -> Result<FirstP
         question_notes(starter.open_questions),
     ]
     .concat();
-    first.text = loaded.rewritten(&repaired.policy);
-    let loaded = load::policy(&Source::new(POLICY, first.text.clone()))?;
     for written in all {
         let proof = guarantee::prove(
             Subject {

@@ -9,7 +9,7 @@ use crate::workspace::ChosenTools;
 // What is left to decide where the recommended rule is only a start.
 const FINANCIAL: &str = "always denied; to allow one, bound its amount";
 const DESTRUCTIVE: &str = "hidden; to allow one, give it argument rules and a limit";
-const EXECUTE: &str = "limited, but with any arguments; add `require` rules";
+pub const EXECUTE: &str = "limited, but with any arguments; add `require` rules";
 const UNKNOWN: &str = "of no known category; check what they do";
 const UNSURE: &str = "limited, as the category is only a guess; check it with `policy classify`";
 const EXPOSING: &str = "hidden for returning secrets; to allow one, say which it may return";

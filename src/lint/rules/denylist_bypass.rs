@@ -78,7 +78,7 @@ fn hole(
                     ),
                     label: format!("this misses {}", quote(&text)),
                     help: format!(
-                        "That does the same as {}, and no such list is ever complete. {}",
+                        "Such a value does the same as {}, and no such list is ever complete. {}",
                         quote(&denied),
                         kind.allowlist_advice()
                     ),

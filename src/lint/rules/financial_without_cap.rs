@@ -34,7 +34,10 @@ fn amount_in_catalog<'a>(tool: &ToolFacts<'a>) -> Option<&'a str> {
 fn is_capped(facts: &Facts, tool: &ToolFacts) -> bool {
     tool.conditions().iter().any(|placed| {
         let Condition { path, test } = placed.condition;
-        let named = path.keys().iter().any(|key| is_amount(key));
+        let named = path
+            .keys()
+            .iter()
+            .any(|key| is_amount(key) || is_amount(key.trim_end_matches('s')));
         let compared = matches!(test, Test::Compare(..))
             && amount_in_catalog(tool).is_none()
             && path.keys().last().is_some_and(|key| may_be_amount(key));

@@ -77,10 +77,22 @@ fn overrun(tool: &ToolFacts, argument: &Argument, placed: &ConditionFacts) -> Op
             (
                 empty,
                 "can be empty, and so pick everything",
-                "Require the member or the text that it must have.".to_owned(),
+                "Require the value of a member with `eq` or `in`, or the text that it must have."
+                    .to_owned(),
             )
         }
         _ if !is_required => return None,
+        (Test::Contains(Value::Text(program)), _)
+            if is_list && wording.names_the_program() && !program.starts_with('-') =>
+        {
+            let words =
+                ["sh", "-c", "echo example", program].map(|word| Value::Text(word.to_owned()));
+            (
+                vec![Value::Array(words.into())],
+                "can run another program, with the required one as an operand",
+                "Name the whole lists with `in`.".to_owned(),
+            )
+        }
         // A label or a copy that must be there says nothing against others.
         (Test::Contains(item), _)
             if is_list && !wording.is_an_extra() && !wording.lists_command_words() =>
@@ -140,12 +152,16 @@ fn overrun(tool: &ToolFacts, argument: &Argument, placed: &ConditionFacts) -> Op
             )
         }
         (Test::Regex(_) | Test::Contains(_), None) if wording.is_a_search() => {
-            let help = "Tie the pattern to both ends, and name the terms that may follow. Deny `OR`, and a second mention of the field.".to_owned();
+            let help =
+                "Tie the pattern to both ends, and name the terms that may follow.".to_owned();
+            let is_jql = keys
+                .last()
+                .is_some_and(|key| key.to_lowercase().contains("jql"));
             (
                 texts(
                     examples()
                         .iter()
-                        .flat_map(|query| search::widened(query))
+                        .flat_map(|query| search::widened(query, is_jql))
                         .collect(),
                 ),
                 "can add another scope to its search",
