@@ -34,7 +34,7 @@ pub fn is_sure(name: &str) -> bool {
     let Some((_, last)) = name.rsplit_once('.') else {
         return name == "localhost";
     };
-    let is_public = psl::suffix(name.as_bytes()).is_some_and(|suffix| suffix.is_known());
+    let is_public = addr::parse_dns_name(name).is_ok_and(|name| name.has_known_suffix());
     (is_public || PRIVATE_ENDINGS.contains(&last)) && !is_file_extension(last)
 }
 
@@ -43,7 +43,8 @@ pub fn is_sure(name: &str) -> bool {
 pub fn owned_part(end: &str) -> Option<&str> {
     let name = end.trim_start_matches('.');
     // Whoever allows all of `github.io` means the strangers under it too.
-    let owned = psl::domain_str(name).or(name.contains('.').then_some(name))?;
+    let registered = addr::parse_dns_name(name).ok().and_then(|name| name.root());
+    let owned = registered.or(name.contains('.').then_some(name))?;
     owned.starts_with(char::is_alphanumeric).then_some(owned)
 }
 

@@ -46,6 +46,20 @@ impl<'a> Schemas<'a> {
     }
 }
 
+/// Whether a server checks a `format` cannot be known. The validator has an option for this, but its builder is generic,
+/// and would add a tenth to this crate's build.
+fn drop_formats(schema: &mut serde_json::Value) {
+    if let Some(members) = schema.as_object_mut() {
+        members.retain(|key, value| key != "format" || !value.is_string());
+        let inner = members
+            .iter_mut()
+            .filter(|(key, _)| !matches!(key.as_str(), "const" | "enum"));
+        inner.for_each(|(_, value)| drop_formats(value));
+    } else if let Some(items) = schema.as_array_mut() {
+        items.iter_mut().for_each(drop_formats);
+    }
+}
+
 pub struct Schema<'a> {
     shapes: Vec<Shape<'a>>,
     validator: Validator,
@@ -56,10 +70,10 @@ impl<'a> Schema<'a> {
     pub fn of(tool: &'a CatalogTool) -> Option<Self> {
         let root = &tool.input_schema;
         root.as_object()?;
-        // Whether a server checks a `format` cannot be known.
-        let options = jsonschema::options().should_validate_formats(false);
+        let mut schema = root.clone();
+        drop_formats(&mut schema);
         Some(Self {
-            validator: options.build(root).ok()?,
+            validator: jsonschema::validator_for(&schema).ok()?,
             shapes: Shape::of_arguments(tool),
         })
     }
