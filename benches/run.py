@@ -114,8 +114,8 @@ def run_all(work: Path, with_peers: bool) -> None:
         streams.write_hook_project(folder, POLICY, logged)
         return measure(folder, command, 200, lambda answer: answer == "", folder / "event.json")
 
-    base = show("**The hook, with the starter**", hook(f"{policy} hook", 0))
-    show("– after 1,000,000 calls today", hook(f"{policy} hook", 1_000_000), base)
+    base = show("**The hook, with the starter**", hook(f"{policy} hook --client codex", 0))
+    show("– after 1,000,000 calls today", hook(f"{policy} hook --client codex", 1_000_000), base)
     if with_peers:
         show("– bash with `jq` and `grep`", hook(shlex.quote(str(HERE / "hook.sh")), 0), base)
 

@@ -60,7 +60,7 @@ def write_hook_project(folder: Path, policy: Path, logged: int) -> None:
     subprocess.run([policy, "init", "--builtin"], cwd=folder, check=True, capture_output=True)
     event = {"hook_event_name": "PreToolUse", "cwd": str(folder), "tool_name": "Bash", "tool_input": {"command": "cargo test 2>&1 | tail -n 20"}}
     (folder / "event.json").write_text(compact(event))
-    subprocess.run([policy, "hook"], cwd=folder, input=compact(event), text=True, check=True)
+    subprocess.run([policy, "hook", "--client", "codex"], cwd=folder, input=compact(event), text=True, check=True)
     log = next(folder.glob(".policy/logs/builtin/*.jsonl"))
     line = log.read_text().splitlines(keepends=True)[-1]
     with open(log, "a") as file:

@@ -48,7 +48,7 @@ impl<'a> Schemas<'a> {
 
 /// Whether a server checks a `format` cannot be known. The validator has an option for this, but its builder is generic,
 /// and would add a tenth to this crate's build.
-fn drop_formats(schema: &mut serde_json::Value) {
+fn drop_formats(schema: &mut Value) {
     if let Some(members) = schema.as_object_mut() {
         members.retain(|key, value| key != "format" || !value.is_string());
         let inner = members
