@@ -131,8 +131,8 @@ fn mismatches(
     target: &Target,
 ) -> Result<BTreeMap<Mismatch, Vec<String>>> {
     let mut all = BTreeMap::<Mismatch, Vec<String>>::new();
-    let decide =
-        |name| permissions.decide(name, target.catalog.and_then(|catalog| catalog.get(name)));
+    let decider = permissions.decider();
+    let decide = |name| decider.decide(name, target.catalog.and_then(|catalog| catalog.get(name)));
     let compare = |Ruling {
                        access,
                        rule,

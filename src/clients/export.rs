@@ -86,6 +86,7 @@ pub fn merge(source: &Arc<Source>, target: &Target) -> Result<Arc<Source>> {
 
 /// For a server `external`, OpenCode's `external_*` also matches its own `external_directory`.
 fn check_built_ins(before: &Permissions, after: &Permissions, target: &Target) -> Result<()> {
+    let (before, after) = (before.decider(), after.decider());
     for built_in in opencode::BUILT_IN {
         let Some(name) = built_in.strip_prefix(&opencode::prefix(target.server)) else {
             continue;
@@ -139,7 +140,8 @@ fn check_neighbours(
 }
 
 fn decide_differently(old: &Permissions, new: &Permissions) -> Result<bool> {
-    let differs = |name: &&str| old.decide(name, None).access != new.decide(name, None).access;
+    let (was, is) = (old.decider(), new.decider());
+    let differs = |name: &&str| was.decide(name, None).access != is.decide(name, None).access;
     if old.named().union(&new.named()).any(differs) {
         return Ok(true);
     }

@@ -82,9 +82,10 @@ pub fn import(path: &Path, server: &str, classifier: Classifier) -> Result<Impor
         catalog.is_none() && !permissions.grants_other_than(Access::Allow, &names)?;
 
     let (mut hide, mut tools, mut unsure) = (Vec::new(), Map::new(), Vec::new());
+    let decider = permissions.decider();
     for &name in &names {
         let hints = catalog.and_then(|catalog| catalog.get(name));
-        let Ruling { access, answer, .. } = permissions.decide(&spelling(client, name), hints);
+        let Ruling { access, answer, .. } = decider.decide(&spelling(client, name), hints);
         if access.is_none() && answer.is_none() {
             unsure.push(name);
         }
@@ -185,7 +186,7 @@ fn not_carried_over(
             {
                 // Only a rule for all tools matches the empty name.
                 let is_default = rule.tools.are_all()
-                    && permissions.decide("", None).access == Some(Access::Deny);
+                    && permissions.decider().decide("", None).access == Some(Access::Deny);
                 (!is_default).then(|| "A policy has no globs, so it counts only for the tools that the file names.".to_owned())
             }
             _ if rule.is_own => why_dead(rule, offered),

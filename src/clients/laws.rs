@@ -48,6 +48,7 @@ fn holds(policy: Value) {
         let permissions = file::read(client, &merged, "a.b").unwrap();
         for name in offered.into_iter().chain(["later"]) {
             if permissions
+                .decider()
                 .decide(&spelling(client, name), None)
                 .access
                 .unwrap()

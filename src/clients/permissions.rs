@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use foldhash::HashMap;
+
 use super::names::{self, has_name, name_is, name_is_among, too_complex};
 use crate::analysis::Solver;
 use crate::model::{CatalogTool, Formula, Glob, Test};
@@ -190,17 +192,48 @@ pub struct Ruling {
     pub answer: Option<Answer>,
 }
 
-impl Permissions {
+/// The rules with an index, so that a name is not held against those for other names.
+pub struct Decider<'a> {
+    permissions: &'a Permissions,
+    /// The last rule that spells out each name.
+    by_name: HashMap<&'a str, usize>,
+    /// The rules that also hold names without spelling them out.
+    wide: Vec<usize>,
+}
+
+impl Decider<'_> {
     /// `name` is in the client's spelling.
     pub fn decide(&self, name: &str, hints: Option<&CatalogTool>) -> Ruling {
-        for rule in self.rules.iter().rev() {
-            if let Some(mode) = rule.mode
-                && rule.tools.hold(name)
-            {
-                return self.answered(mode.access(hints), Some(rule.span), true);
+        let permissions = self.permissions;
+        let holds = |index: &&usize| permissions.rules[**index].tools.hold(name);
+        let last = self.by_name.get(name).max(self.wide.iter().rfind(holds));
+        let rule = last.map(|&index| &permissions.rules[index]);
+        let mode = rule.and_then(|rule| rule.mode);
+        let access = mode.unwrap_or(permissions.fallback).access(hints);
+        permissions.answered(access, rule.map(|rule| rule.span), true)
+    }
+}
+
+impl Permissions {
+    pub fn decider(&self) -> Decider<'_> {
+        let (mut by_name, mut wide) = (HashMap::default(), Vec::new());
+        let rules = self.rules.iter().enumerate();
+        for (index, rule) in rules.filter(|(_, rule)| rule.mode.is_some()) {
+            let named = rule.tools.named();
+            let holds_no_other = match &rule.tools {
+                Tools::Globs(globs) => globs.len() == named.len(),
+                _ => !named.is_empty(),
+            };
+            if !holds_no_other {
+                wide.push(index);
             }
+            by_name.extend(named.into_iter().map(|name| (name, index)));
         }
-        self.answered(self.fallback.access(hints), None, true)
+        Decider {
+            permissions: self,
+            by_name,
+            wide,
+        }
     }
 
     /// What becomes of the `access` that `rule` gives, once the answerers have had their say.
@@ -254,7 +287,8 @@ impl Permissions {
     /// Whether a tool could get anything but `access`. `besides` are names that rules spell out, and that do not count.
     pub fn grants_other_than(&self, access: Access, besides: &[&str]) -> Result<bool> {
         let mut named = &self.named() - &BTreeSet::from_iter(besides.iter().copied());
-        named.retain(|name| self.decide(name, None).access != Some(access));
+        let decider = self.decider();
+        named.retain(|name| decider.decide(name, None).access != Some(access));
         let mut groups = self.unnamed();
         groups.retain(|group| group.ruling.access != Some(access));
         let unnamed = Formula::any(groups.into_iter().map(|group| group.names));
