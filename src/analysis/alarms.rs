@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use foldhash::HashMap;
 
 use crate::domain;
-use crate::model::{ArgPath, CatalogTool, EntryKind, Policy, Test, Value};
+use crate::model::{ArgPath, CatalogTool, Policy, Test, Value};
 use crate::risk::{Clues, Role};
 
 /// A value that has one of these words is preferred to one that has none. The most alarming come first.
@@ -111,8 +111,7 @@ impl<'a> Alarms<'a> {
             let mut denied = HashMap::<_, Vec<String>>::default();
             for placed in self.old.tools.iter().flat_map(|tool| tool.entries()) {
                 for condition in &placed.entry.conditions {
-                    let excludes = matches!(condition.test, Test::Neq(_) | Test::NotIn(_));
-                    if excludes == (placed.kind == EntryKind::Require)
+                    if placed.kind.denies_named(&condition.test)
                         && let Some(key) = condition.path.keys().last()
                     {
                         let known = denied.entry(key.as_str()).or_default();

@@ -731,6 +731,7 @@ hook's `matcher` leaves the tool out, if the command hides the exit code, or if 
 SERVER_WITHOUT_POLICY {
     name: "server-without-policy",
     level: Severity::Warning,
+    is_optional: true,
     finds: "A server in `.mcp.json` has no policy, where others have one.",
     why: "The hook finds a server's policy by its `name` in `.policy.toml`. A server that is new, renamed or misspelt there is not held to one.
 

@@ -71,6 +71,8 @@ pub struct Rule {
     pub yields_to: &'static [&'static Rule],
     /// Without a catalog it can find nothing.
     pub needs_catalog: bool,
+    /// It is configurable, though the others of its group are not.
+    pub(super) is_optional: bool,
 }
 
 impl PartialEq for Rule {
@@ -93,6 +95,7 @@ impl Rule {
         fixes: None,
         yields_to: &[],
         needs_catalog: false,
+        is_optional: false,
     };
 
     /// Whether a configuration may change its level, or ignore its findings.
@@ -100,7 +103,7 @@ impl Rule {
         matches!(
             self.group,
             Group::Risk | Group::Mistakes | Group::Analysis | Group::Holes
-        ) || self.name == "server-without-policy"
+        ) || self.is_optional
     }
 
     /// In Markdown, without a heading.

@@ -55,7 +55,7 @@ impl Check {
 
     /// Whether the values that it names are the ones that break it.
     pub fn forbids(&self, sense: Sense) -> bool {
-        matches!(self, Self::Test(Test::Neq(_) | Test::NotIn(_))) == (sense == Sense::Always)
+        matches!(self, Self::Test(test) if test.is_negative()) == (sense == Sense::Always)
     }
 
     /// Texts that it names.

@@ -265,6 +265,11 @@ impl Test {
         }
     }
 
+    /// Whether it holds of all but the values that it names.
+    pub fn is_negative(&self) -> bool {
+        matches!(self, Self::Neq(_) | Self::NotIn(_))
+    }
+
     /// The values that the argument as a whole is tested for equality with.
     pub fn constants(&self) -> &[Value] {
         match self {

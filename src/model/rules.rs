@@ -1,6 +1,6 @@
 //! What a valid policy file says, and the names of its rules.
 
-use super::condition::Condition;
+use super::condition::{Condition, Test};
 use super::keyword::Keyword;
 use super::limit::{Cost, Limit};
 use crate::text::json::{Json, Pointer};
@@ -22,6 +22,11 @@ pub enum EntryKind {
 }
 
 impl EntryKind {
+    /// Whether the values that `test` names are the ones that such an entry denies.
+    pub fn denies_named(self, test: &Test) -> bool {
+        test.is_negative() == (self == Self::Require)
+    }
+
     pub fn key(self) -> &'static str {
         match self {
             Self::Require => "require",

@@ -97,20 +97,10 @@ impl Workspace {
         let Some(nearest) = self.config_of(file)? else {
             return Ok(Vec::new());
         };
-        let mut configs = vec![Arc::clone(&nearest)];
-        if self.given.is_some() {
-            return Ok(configs);
-        }
         if let Some(known) = self.around.get(&nearest.path) {
             return Ok(known.clone());
         }
-        let top = paths::repository_of(&nearest.root);
-        for folder in nearest.root.ancestors().skip(1) {
-            if top.is_some_and(|top| !folder.starts_with(top)) {
-                break;
-            }
-            configs.extend(self.own_config(folder)?);
-        }
+        let configs = self.configs_of_project(&nearest.root)?;
         self.around.insert(nearest.path.clone(), configs.clone());
         Ok(configs)
     }

@@ -215,8 +215,13 @@ fn limits(policy: &Policy, owner: Option<usize>) -> Vec<Rule<'static>> {
     policy.own_limits(owner).map(rule).collect()
 }
 
+/// What follows the text of an entry.
+pub fn asking(asks: bool) -> &'static str {
+    if asks { " (asks)" } else { "" }
+}
+
 fn conditions_text(conditions: &[Condition], asks: bool) -> RuleText {
-    let asks = if asks { " (asks)" } else { "" };
+    let asks = asking(asks);
     if conditions.is_empty() {
         return RuleText::plain(format!("every call{asks}"));
     }

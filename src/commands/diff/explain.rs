@@ -10,9 +10,9 @@ use foldhash::HashMap;
 
 use super::allowance::Allowances;
 use super::change::{Change, Direction};
-use super::edits::{self, Edit, Rewrite, Section};
+use super::edits::{self, Edit, Rewrite, Rule, Section};
 use crate::analysis::{Subject, unlisted_name};
-use crate::guarantee::{Guarantee, told as told_by};
+use crate::guarantee::{self, Guarantee};
 use crate::model::{Counter, Policy, RuleId};
 use crate::risk::Classifier;
 
@@ -52,30 +52,20 @@ pub fn explain(
             Subject::Unlisted => (&unlisted, edits::of_tool(old, new, &unlisted)),
             Subject::AllTools => (&unlisted, edits::of_all_tools(old, new)),
         };
-        for Rewrite {
-            old: was,
-            new: is,
-            edit,
-        } in &mut rewrites
-        {
-            for (policy, rule, text) in [(old, was, &mut edit.before), (new, is, &mut edit.after)] {
-                if let (Some(id @ RuleId::Entry { kind, .. }), Some(text)) =
-                    (rule.as_ref().and_then(|rule| rule.id), text)
-                {
-                    text.told = policy
-                        .entry(id)
-                        .and_then(|entry| told_by(guarantees, classifier, tool, kind, entry))
-                        .map(|told| {
-                            format!(
-                                "{told}{}",
-                                if policy.entry(id).is_some_and(|entry| entry.asks) {
-                                    " (asks)"
-                                } else {
-                                    ""
-                                }
-                            )
-                        });
-                }
+        let told = |policy: &Policy, rule: &Option<Rule>| {
+            let id @ RuleId::Entry { kind, .. } = rule.as_ref()?.id? else {
+                return None;
+            };
+            let entry = policy.entry(id)?;
+            let message = guarantee::told(guarantees, classifier, tool, kind, entry)?;
+            Some(message.to_owned() + edits::asking(entry.asks))
+        };
+        for rewrite in &mut rewrites {
+            if let Some(text) = &mut rewrite.edit.before {
+                text.told = told(old, &rewrite.old);
+            }
+            if let Some(text) = &mut rewrite.edit.after {
+                text.told = told(new, &rewrite.new);
             }
         }
         changes.sort_by_key(|change| (!change.may_widen, change.direction));

@@ -104,11 +104,7 @@ pub fn client_files(versions: &Versions) -> Vec<ClientFile> {
     {
         let path = old.relative(path);
         let trees = [&old, versions.tree_with(&path)];
-        let sources = trees.map(|tree| {
-            tree.is_file(&path)
-                .then(|| tree.read_text(&path).ok())
-                .flatten()
-        });
+        let sources = trees.map(|tree| tree.read_if_there(&path));
         if sources
             .iter()
             .flatten()

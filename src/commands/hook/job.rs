@@ -12,7 +12,7 @@ use crate::model::{Call, HookClient};
 use crate::risk::Classifier;
 use crate::text::diagnostic::{Result, fail};
 use crate::text::json::JsonBuf;
-use crate::text::words::{list, quote};
+use crate::text::words::{grouped, list, quote};
 use crate::trace::redact::Redactor;
 use crate::workspace::{CONFIG, Config, Guarded, Workspace};
 use crate::{builtin, clients, files, paths};
@@ -70,7 +70,10 @@ pub fn decide(client: HookClient, config: Option<&Path>) -> Result<Answer> {
     }
     if parts.iter().any(|part| part.calls.len() > MOST_CALLS) {
         return fail(
-            "this names more than 50,000 commands and files",
+            format!(
+                "this names more than {} commands and files",
+                grouped(MOST_CALLS)
+            ),
             "Split it, or narrow its globs.",
         );
     }

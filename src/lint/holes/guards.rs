@@ -115,7 +115,6 @@ impl<'f, 'a> Guard<'f, 'a> {
         let (mut allowed, mut named) = (Vec::new(), Vec::new());
         for placed in &argument.conditions {
             let test = &placed.condition.test;
-            let is_negative = matches!(test, Test::Neq(_) | Test::NotIn(_));
             let outlines = test.outlines().into_iter().take(8);
             let others = test
                 .constants()
@@ -123,7 +122,7 @@ impl<'f, 'a> Guard<'f, 'a> {
                 .filter(|value| value.as_text().is_none() && **value != Value::Null)
                 .take(8)
                 .cloned();
-            if is_negative == (placed.kind == EntryKind::DenyIf) {
+            if !placed.kind.denies_named(test) {
                 let telling = outlines.filter(|outline| role.is_some() || has_word(outline));
                 allowed.extend(
                     telling

@@ -83,9 +83,7 @@ fn consequence(tool: &ToolFacts, path: &ArgPath, own: &[Condition]) -> Option<St
         defaults.min_by_key(|default| !denies(default))
     });
     // A word picked from a description may be no value at all, so it counts only against conditions that name what they deny.
-    let is_negative =
-        |condition: &Condition| matches!(condition.test, Test::Neq(_) | Test::NotIn(_));
-    let is_sure = declared.is_some() || !own.iter().any(is_negative);
+    let is_sure = declared.is_some() || !own.iter().any(|condition| condition.test.is_negative());
     let is_allowlist = own.iter().all(|condition| is_allowlist(&condition.test));
     if let Some(default) = declared.or_else(|| wording.stated_default().map(as_json)) {
         // Conditions that deny every value mean "leave it to the server".
@@ -122,7 +120,7 @@ fn consequence(tool: &ToolFacts, path: &ArgPath, own: &[Condition]) -> Option<St
     };
     let names_the_usual = own
         .iter()
-        .all(|condition| !is_negative(condition) && condition.test.texts().any(is_usual));
+        .all(|condition| !condition.test.is_negative() && condition.test.texts().any(is_usual));
     let is_a_place = stem(&ItemPath::of(path.keys()))
         .last()
         .is_some_and(|word| matches!(&**word, "branch" | "namespace" | "database"));
@@ -151,7 +149,7 @@ fn is_allowlist(test: &Test) -> bool {
         Value::Array(items) => items.is_empty(),
         Value::Object(members) => members.is_empty(),
     };
-    matches!(test, Test::Neq(_) | Test::NotIn(_)) && !test.constants().iter().any(is_off)
+    test.is_negative() && !test.constants().iter().any(is_off)
 }
 
 fn denies_any_text(test: &Test) -> bool {

@@ -60,8 +60,7 @@ fn denial<'a>(
     placed: ConditionFacts<'a>,
 ) -> Option<Denial<'a>> {
     let test = &placed.condition.test;
-    let is_negative = matches!(test, Test::Neq(_) | Test::NotIn(_));
-    if is_negative != (placed.kind == EntryKind::Require) {
+    if !placed.kind.denies_named(test) {
         return None;
     }
     let outlines = test.outlines();

@@ -48,10 +48,7 @@ fn hole(
     is_split: bool,
 ) -> Option<Hole> {
     let test = &placed.condition.test;
-    let is_negative = matches!(test, Test::Neq(_) | Test::NotIn(_));
-    if is_negative != (placed.kind == EntryKind::Require)
-        || facts.policy.entry(placed.id.entry)?.asks
-    {
+    if !placed.kind.denies_named(test) || facts.policy.entry(placed.id.entry)?.asks {
         return None;
     }
     let others = Formula::conditions(&facts.other_conditions(placed));
@@ -63,7 +60,8 @@ fn hole(
             outlasts_splitting,
         } in kind.evasions(&part)
         {
-            let is_denied = placed.condition.holds(argument.alone(&denied).view()) != is_negative;
+            let is_denied =
+                placed.condition.holds(argument.alone(&denied).view()) != test.is_negative();
             if !is_denied || (is_split && !outlasts_splitting) {
                 continue;
             }

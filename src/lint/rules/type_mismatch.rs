@@ -38,8 +38,7 @@ fn matches_a_whole_kind(test: &Test) -> bool {
         &[f64::MIN, f64::MAX].map(Value::number),
         &[true, false].map(Value::Bool),
     ];
-    let is_negative = matches!(test, Test::Neq(_) | Test::NotIn(_));
-    !is_negative
+    !test.is_negative()
         && kinds.iter().any(|values| {
             values
                 .iter()
