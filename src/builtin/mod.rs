@@ -4,6 +4,7 @@ mod action;
 #[cfg(all(test, unix))]
 mod laws;
 mod operands;
+mod patch;
 mod places;
 mod programs;
 mod shell;
@@ -12,6 +13,7 @@ mod variables;
 mod word;
 
 pub use action::{Action, NAME, catalog, categories};
+pub use patch::of_patch;
 pub use places::{Places, resolved};
-pub use shell::{SYSTEM_FOLDERS, of_patch};
+pub use shell::SYSTEM_FOLDERS;
 pub use syntax::of_line;

@@ -1,0 +1,83 @@
+//! What is known at some point of a line: where the shell may be, and what it has done.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use foldhash::HashSet;
+
+use crate::builtin::action::Action;
+use crate::builtin::places::{MOST_ENTRIES, Places};
+use crate::builtin::variables::Variables;
+
+const MOST_FOLDERS: usize = 16;
+
+/// Where the shell may be, at some point of the line.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Folders {
+    pub(super) known: BTreeSet<PathBuf>,
+    /// It may be somewhere else too.
+    pub is_open: bool,
+}
+
+impl Folders {
+    pub fn add(&mut self, other: Self) {
+        self.is_open |= other.is_open || self.known.len() + other.known.len() > MOST_FOLDERS;
+        self.known.extend(
+            other
+                .known
+                .into_iter()
+                .take(MOST_FOLDERS.saturating_sub(self.known.len())),
+        );
+    }
+}
+
+pub struct Shell<'a> {
+    pub(super) line: &'a str,
+    pub(super) places: &'a Places,
+    pub folders: Folders,
+    /// All that it has been in, for `cd -` and `popd`.
+    pub(super) visited: Folders,
+    pub actions: Vec<Action>,
+    /// The files, and the line as a script, are each judged once.
+    pub(super) seen: HashSet<Action>,
+    /// What the present command prints may become another's words.
+    pub is_captured: bool,
+    /// Lines that a command hands to another shell, each with where that starts.
+    pub inner_lines: Vec<(String, Folders)>,
+    pub(super) glob_budget: usize,
+    pub variables: Variables,
+}
+
+impl<'a> Shell<'a> {
+    pub fn new(line: &'a str, places: &'a Places) -> Self {
+        let folders = Folders {
+            known: BTreeSet::from([places.folder.clone()]),
+            is_open: line.contains("CDPATH"),
+        };
+        Self {
+            line,
+            places,
+            visited: folders.clone(),
+            folders,
+            actions: Vec::new(),
+            seen: HashSet::default(),
+            is_captured: false,
+            inner_lines: Vec::new(),
+            glob_budget: MOST_ENTRIES,
+            variables: Variables::default(),
+        }
+    }
+
+    pub(super) fn once(&mut self, action: Action) {
+        if self.seen.insert(action.clone()) {
+            self.actions.push(action);
+        }
+    }
+
+    /// Something on the line cannot be told before it runs.
+    pub fn give_up(&mut self) {
+        if self.seen.insert(Action::Script(String::new())) {
+            self.actions.push(Action::Script(self.line.to_owned()));
+        }
+    }
+}
