@@ -111,7 +111,9 @@ impl Shell<'_> {
                     let outer = (!matches!(name, "command" | "builtin" | "time"))
                         .then(|| self.folders.clone());
                     self.run(&words, depth + 1);
-                    self.folders = outer.unwrap_or(self.folders.clone());
+                    if let Some(outer) = outer {
+                        self.folders = outer;
+                    }
                 }
                 Runs::Line(line) => self.inner_lines.push((line, self.folders.clone())),
                 Runs::File(file) if self.is_settled(&file) => {}

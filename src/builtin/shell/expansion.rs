@@ -56,21 +56,18 @@ impl Shell<'_> {
 
     /// As `paths`. A variable that is not known, and that opens a path, is taken for the present folder or the repository's top.
     pub(super) fn likely_paths(&mut self, word: &Word) -> Vec<PathBuf> {
-        let top = paths::repository_of(&self.places.folder)
-            .unwrap_or(&self.places.folder)
-            .to_string_lossy()
-            .into_owned();
         let mut all = Vec::new();
         for word in self.variables.values_of(word, |_| true) {
-            let guesses = || {
-                [".", &top]
-                    .into_iter()
-                    .filter_map(|folder| word.starting_in(folder))
-            };
-            match self.own_paths(&word) {
-                Some(paths) => all.extend(paths),
-                None => guesses()
-                    .for_each(|guess| all.extend(self.own_paths(&guess).unwrap_or_default())),
+            if let Some(paths) = self.own_paths(&word) {
+                all.extend(paths);
+                continue;
+            }
+            let here = &self.places.folder;
+            let top = paths::repository_of(here).unwrap_or(here).to_string_lossy();
+            for folder in [".", &top] {
+                if let Some(guess) = word.starting_in(folder) {
+                    all.extend(self.own_paths(&guess).unwrap_or_default());
+                }
             }
         }
         all

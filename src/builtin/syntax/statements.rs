@@ -1,5 +1,6 @@
 //! Lists, pipelines, loops and branches: which commands run, and in which folder.
 
+use foldhash::HashSet;
 use tree_sitter::Node;
 
 use super::walker::{Walker, children, field};
@@ -125,17 +126,18 @@ impl Walker<'_, '_> {
                 self.shell.folders.is_open = before.is_open || self.shell.folders != start;
             }
             "for_statement" | "c_style_for_statement" | "while_statement" => {
-                let values = self.words(&field(node, "value"));
+                let listed = field(node, "value");
+                let values = self.words(&listed);
                 self.shell.operands("", &values);
                 if let Some(variable) = node.child_by_field_name("variable") {
                     self.shell.variables.bind(self.text(variable), &values);
                 }
-                let rest = Vec::from_iter(
-                    children(node)
-                        .into_iter()
-                        .filter(|child| !field(node, "value").contains(child)),
-                );
-                rest.iter().for_each(|child| self.node(*child, &[]));
+                let listed: HashSet<Node> = listed.into_iter().collect();
+                for child in children(node) {
+                    if !listed.contains(&child) {
+                        self.node(child, &[]);
+                    }
+                }
                 if self.shell.folders != before {
                     // Each round may start somewhere else.
                     self.shell.folders.add(before);

@@ -94,7 +94,7 @@ impl<'a> Walker<'a, '_> {
             _ if node.child_count() == 0 => self.bare(text),
             kind => {
                 self.node(node, &[]);
-                let is_known = matches!(text, "$HOME" | "${HOME}" | "$PWD" | "$TMPDIR" | "$$");
+                let is_known = matches!(text, "$HOME" | "${HOME}" | "$PWD" | "$TMPDIR");
                 let may_split =
                     !is_known && !matches!(kind, "process_substitution" | "arithmetic_expansion");
                 vec![Piece::Computed {
