@@ -279,15 +279,18 @@ fn a_kill_at_any_moment_loses_no_charge() {
         hook.kill().unwrap();
         passed += usize::from(hook.wait().unwrap().success());
     }
-    // The worst that a kill can leave: a line that ends within a character.
+    // A kill leaves these too seldom to wait for: a whole line that is still a comment, and one that ends within a character.
     let log = log_of(&dir, "db");
     assert!(start().wait().unwrap().success());
-    dir.write(
-        &log,
-        [dir.read(&log).as_bytes(), b"#\"at\":\"\xc3"].concat(),
-    );
-    assert!(start().wait().unwrap().success());
-    assert!(parse_lines(&dir.read(&log)).len() >= passed + 2);
+    let unopened = dir.read(&log).lines().last().unwrap().replacen('{', "#", 1) + "\n";
+    for remains in [unopened.as_bytes(), b"#\"at\":\"\xc3"] {
+        dir.write(&log, [dir.read(&log).as_bytes(), remains].concat());
+        assert!(start().wait().unwrap().success());
+    }
+    let text = dir.read(&log);
+    let (comments, calls): (Vec<_>, Vec<_>) = text.lines().partition(|line| line.starts_with('#'));
+    assert!(comments.iter().all(|line| line.ends_with('}')));
+    assert!(parse_lines(&calls.join("\n")).len() >= passed + 3);
     dir.run("test .policy/logs").exits(0);
 }
 
