@@ -131,7 +131,7 @@ impl Shell<'_> {
     }
 
     /// Whether a file of commands is one that was there before, and not this line's own text under a name.
-    pub(super) fn is_settled(&mut self, file: &Word) -> bool {
+    fn is_settled(&mut self, file: &Word) -> bool {
         let is_stream = |path: &PathBuf| {
             [path.clone(), places::resolved(path)]
                 .iter()
@@ -144,9 +144,7 @@ impl Shell<'_> {
 
     fn is_written(&mut self, file: &Word) -> bool {
         let paths = self.paths(file).unwrap_or_default();
-        paths
-            .iter()
-            .any(|path| self.seen.contains(&Action::Write(places::resolved(path))))
+        paths.iter().any(|path| self.has_written(path))
     }
 
     fn change_folder(&mut self, program: &str, operands: &[Word]) {
@@ -162,11 +160,8 @@ impl Shell<'_> {
             (self.folders.is_open, self.visited.is_open) = (true, true);
             return;
         };
-        let is_there = |path: &PathBuf| {
-            path.is_dir() || self.seen.contains(&Action::Write(places::resolved(path)))
-        };
         // A `cd` that fails leaves the shell where it was.
-        if targets.iter().all(is_there) && operands.len() < 2 {
+        if targets.iter().all(|path| self.is_folder(path)) && operands.len() < 2 {
             self.folders.known.clear();
         }
         // It undoes a `..` by the name, unless it is told to follow links first.

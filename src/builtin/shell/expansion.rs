@@ -74,9 +74,10 @@ impl Shell<'_> {
     }
 
     fn own_paths(&mut self, word: &Word) -> Option<Vec<PathBuf>> {
-        let has_dot_files = ["dotglob", "GLOBIGNORE", "globdots"]
-            .iter()
-            .any(|setting| self.line.contains(setting));
+        let has_dot_files = word.is_glob()
+            && ["dotglob", "GLOBIGNORE", "globdots"]
+                .iter()
+                .any(|setting| self.line.contains(setting));
         let mut paths = Vec::new();
         for (folder, glob) in self
             .globs(word)?

@@ -100,10 +100,7 @@ impl Shell<'_> {
             } => {
                 let sources = Vec::from_iter(sources.into_iter().flat_map(&mut paths));
                 for target in paths(&target) {
-                    let is_folder = target.is_dir()
-                        || self
-                            .seen
-                            .contains(&Action::Write(places::resolved(&target)));
+                    let is_folder = self.is_folder(&target);
                     let within = sources
                         .iter()
                         .filter(|_| is_folder)

@@ -1,12 +1,12 @@
 //! What is known at some point of a line: where the shell may be, and what it has done.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
 
 use crate::builtin::action::Action;
-use crate::builtin::places::{MOST_ENTRIES, Places};
+use crate::builtin::places::{self, MOST_ENTRIES, Places};
 use crate::builtin::variables::Variables;
 
 const MOST_FOLDERS: usize = 16;
@@ -39,7 +39,7 @@ pub struct Shell<'a> {
     pub(super) visited: Folders,
     pub actions: Vec<Action>,
     /// The files, and the line as a script, are each judged once.
-    pub(super) seen: HashSet<Action>,
+    seen: HashSet<Action>,
     /// What the present command prints may become another's words.
     pub is_captured: bool,
     /// Lines that a command hands to another shell, each with where that starts.
@@ -72,6 +72,15 @@ impl<'a> Shell<'a> {
         if self.seen.insert(action.clone()) {
             self.actions.push(action);
         }
+    }
+
+    pub(super) fn has_written(&self, path: &Path) -> bool {
+        self.seen.contains(&Action::Write(places::resolved(path)))
+    }
+
+    /// What the line has written is taken for a folder that it made.
+    pub(super) fn is_folder(&self, path: &Path) -> bool {
+        path.is_dir() || self.has_written(path)
     }
 
     /// Something on the line cannot be told before it runs.
