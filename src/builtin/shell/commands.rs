@@ -34,7 +34,7 @@ impl Shell<'_> {
         });
         for word in assignments.iter().chain(words).filter(|_| is_declaring) {
             if let (Some((name, _)), Some(value)) = (word.text().split_once('='), word.after('=')) {
-                self.variables.bind(name, &[value]);
+                self.bind(name, &[value]);
             }
         }
     }
@@ -46,10 +46,13 @@ impl Shell<'_> {
                 .map(Word::shown)
                 .filter(|word| !word.is_empty()),
         );
-        self.actions.push(Action::Shell {
+        let action = Action::Shell {
             command: shown.join(" "),
             is_literal: words.iter().all(Word::is_literal),
-        });
+        };
+        if self.seen.insert(action.clone()) || !self.is_repeating {
+            self.actions.push(action);
+        }
     }
 
     fn run(&mut self, words: &[Word], depth: usize) {

@@ -8,8 +8,11 @@ use foldhash::HashSet;
 use crate::builtin::action::Action;
 use crate::builtin::places::{self, MOST_ENTRIES, Places};
 use crate::builtin::variables::Variables;
+use crate::builtin::word::Word;
 
 const MOST_FOLDERS: usize = 16;
+/// How often the loops of one line may be walked again.
+const MOST_ROUNDS: usize = 64;
 
 /// Where the shell may be, at some point of the line.
 #[derive(Clone, PartialEq, Eq)]
@@ -39,13 +42,16 @@ pub struct Shell<'a> {
     pub(super) visited: Folders,
     pub actions: Vec<Action>,
     /// The files, and the line as a script, are each judged once.
-    seen: HashSet<Action>,
+    pub(super) seen: HashSet<Action>,
     /// What the present command prints may become another's words.
     pub is_captured: bool,
     /// Lines that a command hands to another shell, each with where that starts.
     pub inner_lines: Vec<(String, Folders)>,
     pub(super) glob_budget: usize,
-    pub variables: Variables,
+    pub(super) variables: Variables,
+    /// A loop is being walked again, so its commands are counted and its variables bound already.
+    pub is_repeating: bool,
+    rounds_left: usize,
 }
 
 impl<'a> Shell<'a> {
@@ -65,6 +71,8 @@ impl<'a> Shell<'a> {
             inner_lines: Vec::new(),
             glob_budget: MOST_ENTRIES,
             variables: Variables::default(),
+            is_repeating: false,
+            rounds_left: MOST_ROUNDS,
         }
     }
 
@@ -72,6 +80,31 @@ impl<'a> Shell<'a> {
         if self.seen.insert(action.clone()) {
             self.actions.push(action);
         }
+    }
+
+    pub fn bind(&mut self, name: &str, values: &[Word]) {
+        if !self.is_repeating {
+            self.variables.bind(name, values);
+        }
+    }
+
+    /// After a loop's round, moves to a folder of `starts` that no round has `tried`. False if there is none.
+    pub fn next_round(&mut self, starts: &mut Folders, tried: &mut BTreeSet<PathBuf>) -> bool {
+        let mut ends = self.folders.clone();
+        ends.known.retain(|folder| self.is_folder(folder));
+        starts.add(ends);
+        self.folders = starts.clone();
+        let Some(folder) = starts.known.difference(tried).next().cloned() else {
+            return false;
+        };
+        if self.rounds_left == 0 {
+            self.give_up();
+            return false;
+        }
+        self.rounds_left -= 1;
+        tried.insert(folder.clone());
+        self.folders.known = BTreeSet::from([folder]);
+        true
     }
 
     pub(super) fn has_written(&self, path: &Path) -> bool {

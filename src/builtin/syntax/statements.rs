@@ -1,5 +1,7 @@
 //! Lists, pipelines, loops and branches: which commands run, and in which folder.
 
+use std::collections::BTreeSet;
+
 use foldhash::HashSet;
 use tree_sitter::Node;
 
@@ -59,7 +61,7 @@ impl Walker<'_, '_> {
         self.shell.is_captured = outer;
     }
 
-    /// `a && b || c` is nested to the left. What follows `&&` runs where the command before it ended.
+    /// `a && b || c` is nested to the left. What follows `&&` runs where the command before it ended, unless `||` skipped that.
     fn list(&mut self, node: Node, redirects: &[Node]) {
         let (mut parts, mut first) = (Vec::new(), node);
         while first == node || first.kind() == "list" {
@@ -72,14 +74,15 @@ impl Walker<'_, '_> {
         }
         parts.push(first);
         let start = self.shell.folders.clone();
-        let mut ends = None;
+        let (mut ends, mut may_be_skipped) = (None, false);
         while let Some(part) = parts.pop() {
             if matches!(part.kind(), "&&" | "||" | "!") {
                 let ends = ends.get_or_insert(self.shell.folders.clone());
                 ends.add(self.shell.folders.clone());
-                if part.kind() != "&&" {
+                if part.kind() != "&&" || may_be_skipped {
                     self.shell.folders.add(ends.clone());
                 }
+                may_be_skipped = part.kind() == "||";
             }
             self.node(part, if parts.is_empty() { redirects } else { &[] });
         }
@@ -130,20 +133,12 @@ impl Walker<'_, '_> {
                 let values = self.words(&listed);
                 self.shell.operands("", &values);
                 if let Some(variable) = node.child_by_field_name("variable") {
-                    self.shell.variables.bind(self.text(variable), &values);
+                    self.shell.bind(self.text(variable), &values);
                 }
                 let listed: HashSet<Node> = listed.into_iter().collect();
-                for child in children(node) {
-                    if !listed.contains(&child) {
-                        self.node(child, &[]);
-                    }
-                }
-                if self.shell.folders != before {
-                    // Each round may start somewhere else.
-                    self.shell.folders.add(before);
-                    let had_doubt = std::mem::replace(&mut self.shell.folders.is_open, true);
-                    self.doubt_if(!had_doubt && text.contains('>') && !text.contains(">/dev/null"));
-                }
+                let mut body = children(node);
+                body.retain(|child| !listed.contains(child));
+                self.rounds(&body);
             }
             "if_statement" | "elif_clause" | "else_clause" | "case_statement" | "case_item" => {
                 let mut all = before;
@@ -169,6 +164,24 @@ impl Walker<'_, '_> {
                 self.each_child(node);
             }
         }
+    }
+
+    /// A loop that changes folder is walked again from each folder in which a round may end.
+    fn rounds(&mut self, body: &[Node]) {
+        let before = self.shell.folders.clone();
+        body.iter().for_each(|part| self.node(*part, &[]));
+        if self.shell.folders == before {
+            return;
+        }
+        let (mut starts, mut tried) = (self.shell.folders.clone(), BTreeSet::new());
+        starts.add(before);
+        // It may also reach a folder that some program has made.
+        starts.is_open = true;
+        let outer = std::mem::replace(&mut self.shell.is_repeating, true);
+        while self.shell.next_round(&mut starts, &mut tried) {
+            body.iter().for_each(|part| self.node(*part, &[]));
+        }
+        self.shell.is_repeating = outer;
     }
 
     fn each_child(&mut self, node: Node) {
